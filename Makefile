@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: demo test benchmarks
+
+demo: .venv/installed
+	$(BIN)/gazehouse demo
+
+test: .venv/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+benchmarks: .venv/installed
+	$(INSTALL) ".[benchmarks]"
+	$(BIN)/python -m benchmarks.ingest
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+.venv/installed-test: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) ".[test,lstm,dask]"
+	touch $@ .venv/installed

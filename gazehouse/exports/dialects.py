@@ -1,0 +1,203 @@
+"""The export dialects, each a declaration of columns and conventions.
+
+A role is what a column means; its spellings are compared as `header_key` reduces them, and the
+first one present wins.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from gazehouse.settings import Format, TimeUnit
+
+EYES = ("left", "right")
+POINTS = ("", "left_", "right_")
+"""The prefixes of the roles that hold a gaze point: both eyes combined, and each eye."""
+_TOBII_LOST = ("2", "3", "4")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    name: str
+    columns: Mapping[str, tuple[str, ...]]
+    time_unit: TimeUnit | None = None
+    """Without one, the header or else the step between samples decides."""
+    has_recording_clock: bool = True
+    is_normalised: bool = False
+    is_y_up: bool = False
+    """Whether the millimetre y axis points up, against the pixel one."""
+    lost_codes: tuple[str, ...] = ()
+    valid_codes: tuple[str, ...] = ()
+    lost_points: tuple[float, ...] = ()
+    """A point whose x and y both equal one of these is lost."""
+    is_lost_at_minus_screen: bool = False
+    preamble: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+def _per_eye(role: str, *spellings: str) -> dict[str, tuple[str, ...]]:
+    return {f"{eye}_{role}": tuple(spelling.format(eye=eye) for spelling in spellings) for eye in EYES}
+
+
+def _per_axis(role: str, axes: str, *spellings: str) -> dict[str, tuple[str, ...]]:
+    return {
+        f"{eye}_{role.format(axis=axis)}": tuple(
+            spelling.format(eye=eye, axis=axis) for spelling in spellings
+        )
+        for eye in EYES
+        for axis in axes
+    }
+
+
+def _in_units(header: str, *units: str) -> tuple[str, ...]:
+    return (header, *(f"{header} [{unit}]" for unit in units))
+
+
+# Saved in a code page without μ, `[μs]` becomes `[?s]`, so a bare `s` states no unit.
+_TIME_UNITS = ("ms", "us", "s")
+
+PRO_LAB = Dialect(
+    "Tobii Pro Lab",
+    {
+        "time": _in_units("Recording timestamp", *_TIME_UNITS),
+        "tracker_time": _in_units("Eyetracker timestamp", *_TIME_UNITS),
+        "computer_time": _in_units("Computer timestamp", *_TIME_UNITS),
+        "x": _in_units("Gaze point X", "DACS px", "RCS px"),
+        "y": _in_units("Gaze point Y", "DACS px", "RCS px"),
+        **_per_axis("{axis}", "xy", *_in_units("Gaze point {eye} {axis}", "DACS px", "RCS px")),
+        **_per_axis("{axis}_mm", "xy", *_in_units("Gaze point {eye} {axis}", "DACS mm", "RCS mm")[1:]),
+        **_per_axis("eye_{axis}", "xyz", *_in_units("Eye position {eye} {axis}", "DACS mm", "RCS mm")[1:]),
+        **_per_eye("validity", "Validity {eye}"),
+        "sensor": ("Sensor",),
+        "participant": ("Participant name",),
+        "recording": ("Recording name",),
+        "project": ("Project name",),
+        "date": ("Recording date",),
+        "export_date": ("Export date",),
+        "start_time": ("Recording start time",),
+        "width": _in_units("Recording resolution width", "px"),
+        "height": _in_units("Recording resolution height", "px"),
+        "event": ("Event",),
+        "event_value": ("Event value",),
+        "stimulus": ("Presented Stimulus name",),
+        "label": ("Eye movement type",),
+    },
+    lost_codes=("invalid",),
+)
+
+STUDIO_3 = Dialect(
+    "Tobii Studio 3",
+    {
+        "time": ("RecordingTimestamp",),
+        "tracker_time": ("EyeTrackerTimestamp",),
+        "x": ("GazePointX (ADCSpx)",),
+        "y": ("GazePointY (ADCSpx)",),
+        **_per_axis("{axis}", "xy", "GazePoint{eye}{axis} (ADCSpx)"),
+        **_per_axis("{axis}_mm", "xy", "GazePoint{eye}{axis} (ADCSmm)"),
+        **_per_axis("eye_{axis}", "xyz", "EyePos{eye}{axis} (ADCSmm)"),
+        **_per_eye("distance", "Distance{eye}"),
+        **_per_eye("validity", "Validity{eye}"),
+        "participant": ("ParticipantName",),
+        "recording": ("RecordingName",),
+        "project": ("StudioProjectName",),
+        "date": ("RecordingDate",),
+        "export_date": ("ExportDate",),
+        "start_time": ("LocalTimeStamp",),
+        "resolution": ("RecordingResolution",),
+        "event": ("StudioEvent",),
+        "event_key": ("KeyPressEvent",),
+        "event_external": ("ExternalEvent",),
+        "event_mouse": ("MouseEvent",),
+        "label": ("GazeEventType",),
+    },
+    is_y_up=True,
+    lost_codes=_TOBII_LOST,
+)
+
+_LEGACY_GAZE = {
+    "time": ("Timestamp",),
+    "x": ("GazePointX",),
+    "y": ("GazePointY",),
+    **_per_axis("{axis}", "xy", "GazePoint{axis}{eye}"),
+    **_per_eye("validity", "Validity{eye}"),
+    "event": ("Event",),
+}
+
+STUDIO_1 = Dialect(
+    "Tobii Studio 1/2",
+    {
+        **_LEGACY_GAZE,
+        "tracker_time": ("MicroSecondTimestamp", "AbsoluteMicroSecondTimestamp"),
+        **_per_eye("distance", "Distance{eye}"),
+        "start_time": ("DateTimeStamp",),
+        "event_value": ("Descriptor",),
+    },
+    lost_codes=_TOBII_LOST,
+    # A PyGaze log cut down to these columns looks the same, and writes -1.
+    lost_points=(0, -1),
+    is_lost_at_minus_screen=True,
+    preamble={
+        "participant": ("Participant", "Subject"),
+        "recording": ("Recording name", "Recording"),
+        "date": ("Recording date",),
+        "export_date": ("Export date",),
+        "start_time": ("Recording time",),
+        "resolution": ("Recording resolution", "Screen resolution", "display resolution"),
+    },
+)
+
+PYGAZE = Dialect(
+    "PyGaze",
+    {**_LEGACY_GAZE, **_per_eye("pupil", "PupilSize{eye}", "PupilValidity{eye}")},
+    lost_codes=("0",),
+    lost_points=(-1,),
+    preamble={
+        "resolution": ("display resolution",),
+        "distance_cm": ("distance between participant and display",),
+    },
+)
+
+PRO_SDK = Dialect(
+    "Tobii Pro SDK",
+    {
+        "time": ("device_time_stamp", "system_time_stamp"),
+        **_per_eye("point", "{eye}_gaze_point_on_display_area"),
+        **_per_axis("{axis}", "xy", "{eye}_gaze_point_on_display_area_{axis}"),
+        **_per_eye("validity", "{eye}_gaze_point_validity", "{eye}_gaze_point_valid"),
+    },
+    has_recording_clock=False,
+    is_normalised=True,
+    lost_codes=("0", "false"),
+)
+
+E_PRIME = Dialect(
+    "E-Prime",
+    {
+        "time": ("TETTime",),
+        **_per_axis("{axis}", "xy", "{axis}GazePos{eye}Eye"),
+        **_per_eye("distance", "Distance{eye}Eye"),
+        **_per_eye("validity", "Validity{eye}Eye"),
+        "participant": ("Subject",),
+        "recording": ("Session",),
+    },
+    has_recording_clock=False,
+    is_normalised=True,
+    lost_codes=_TOBII_LOST,
+    lost_points=(-1,),
+)
+
+BUILT_IN = (PRO_LAB, STUDIO_3, STUDIO_1, PYGAZE, PRO_SDK, E_PRIME)
+
+
+def described(format_: Format) -> Dialect:
+    """The dialect that a `[[formats]]` entry declares."""
+    roles = format_.model_dump(
+        exclude={"files", "time_unit", "coordinates", "lost", "valid"}, exclude_none=True
+    )
+    return Dialect(
+        f"[[formats]] {format_.files}",
+        {role: (spelling,) for role, spelling in roles.items()},
+        time_unit=format_.time_unit,
+        has_recording_clock=False,
+        is_normalised=format_.coordinates == "normalised",
+        valid_codes=tuple(code.lower() for code in format_.valid),
+        lost_points=() if format_.lost is None else (format_.lost,),
+    )

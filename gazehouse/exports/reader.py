@@ -1,0 +1,135 @@
+"""Reading an export, one recording at a time."""
+
+import csv
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from gazehouse.errors import UserError
+from gazehouse.exports.dialects import described
+from gazehouse.exports.header import Header, find_header, split_line
+from gazehouse.exports.recording import Recording
+from gazehouse.exports.rows import parse_rows
+from gazehouse.exports.samples import recordings_in
+from gazehouse.exports.source import Source, open_source
+from gazehouse.settings import Format
+
+MAX_RECORDING_ROWS = 20_000_000
+MAX_RECORDINGS = 10_000
+
+_NAMES = ("participant", "recording")
+_CONSTANTS = (*_NAMES, "project", "date", "export_date", "start_time", "resolution", "width", "height")
+_SIGNATURES = ("label", "left_pupil", "right_pupil")
+"""Roles that only help to recognise a dialect."""
+
+_Key = tuple[str | None, ...]
+
+
+@dataclass
+class _Open:
+    """A recording whose rows may go on in the next piece."""
+
+    stated: dict[str, str]
+    parts: list[pl.DataFrame] = field(default_factory=list)
+
+
+def read_export(path: Path | str, formats: Sequence[Format] = ()) -> Iterator[Recording]:
+    """The recordings in a file, which raises `UserError` with the reason if it holds none.
+
+    `formats` describe logs that are not built in; their `files` patterns are not consulted.
+    """
+    source = open_source(Path(path))
+    header = find_header(source.head.split(source.line_break), [described(format_) for format_ in formats])
+    count = 0
+    for rows, stated, is_cut_short in _named_rows(source, header):
+        for recording in recordings_in(rows, header, stated):
+            count += 1
+            if count > MAX_RECORDINGS:
+                raise UserError(
+                    f"it holds over the limit of {MAX_RECORDINGS:,} recordings; export fewer at once"
+                )
+            recording.facts.is_cut_short = is_cut_short
+            yield recording
+    if not count:
+        raise UserError("it has a header but no samples; the recording is empty, or is still being copied")
+
+
+def _needed_roles(header: Header) -> list[str]:
+    unneeded = {*_SIGNATURES, *_CONSTANTS} - set(_NAMES)
+    if "time" in header.roles:
+        unneeded.add("computer_time")
+    if {"tracker_time", "left_validity", "right_validity"} & header.roles.keys():
+        unneeded |= {"sensor", "event_mouse"}
+    if "left_eye_z" in header.roles:
+        unneeded |= {"left_distance", "right_distance"}
+    return [role for role in header.roles if role not in unneeded]
+
+
+def _named_rows(source: Source, header: Header) -> Iterator[tuple[pl.DataFrame, dict[str, str], bool]]:
+    """The rows under each participant and recording name, with what they state.
+
+    A name that a whole piece lacks is finished, so memory holds one piece and the open recordings.
+    """
+    roles = _needed_roles(header)
+    names = [role for role in _NAMES if role in header.roles]
+    constants = [role for role in _CONSTANTS if role in header.roles]
+    first_row = header.first_rows[0] if header.first_rows else []
+    open_: dict[_Key, _Open] = {}
+    finished: set[_Key] = set()
+    lines_before, is_cut_short = 0, False
+    for piece in source.pieces:
+        is_cut_short = _is_cut_short(piece, source, header)
+        place = {"lines_before": lines_before, "line_break": source.line_break, "is_cut_short": is_cut_short}
+        rows = parse_rows(piece, header, roles, **place)  # type: ignore[arg-type]
+        is_one = all(rows[name].eq_missing(rows[name].first()).all() for name in names)
+        if names and (lines_before or not is_one):
+            rows = parse_rows(piece, header, dict.fromkeys([*roles, *constants]), **place)  # type: ignore[arg-type]
+            rows = rows.with_columns(pl.col(names).forward_fill().backward_fill())
+        lines_before += rows.height + (0 if lines_before else header.line)
+        if rows.is_empty():
+            continue
+        key = tuple(rows[name][0] for name in names)
+        groups = {key: rows} if is_one else rows.partition_by(names, as_dict=True, maintain_order=True)
+        for key in [key for key in open_ if key not in groups]:
+            finished.add(key)
+            done = open_.pop(key)
+            yield pl.concat(done.parts), done.stated, False
+        for key, group in groups.items():
+            if key in finished:
+                raise UserError("its recordings' rows are mixed together; export it again without sorting")
+            if key not in open_:
+                open_[key] = _Open(_stated(group, header, constants, first_row))
+            open_[key].parts.append(group.select(role for role in roles if role not in names))
+            if sum(part.height for part in open_[key].parts) > MAX_RECORDING_ROWS:
+                raise UserError(
+                    f"a recording in it is over the limit of {MAX_RECORDING_ROWS:,} rows; export it in parts"
+                )
+    for done in open_.values():
+        yield pl.concat(done.parts), done.stated, is_cut_short
+
+
+def _stated(rows: pl.DataFrame, header: Header, constants: list[str], first_row: list[str]) -> dict[str, str]:
+    """What stands on every row. For a file's only recording, its first row is enough."""
+    cells = {
+        role: rows[role].first(ignore_nulls=True)
+        if role in rows.columns
+        else "".join(first_row[index : index + 1])
+        for role in constants
+        for index in [header.roles[role]]
+    }
+    texts = {role: " ".join(str(cell or "").strip('"').split()) for role, cell in cells.items()}
+    return {**{role: text for role, text in texts.items() if text not in ("", "NA")}, **header.preamble}
+
+
+def _is_cut_short(piece: Path | bytes, source: Source, header: Header) -> bool:
+    """Whether the piece ends in the middle of a row, as a file does while it is being copied."""
+    if isinstance(piece, bytes):
+        last_line = piece[piece.rfind(source.line_break.encode()) + 1 :].decode(errors="replace")
+    else:
+        last_line = source.last_line
+    if not last_line.strip("\r\x1a ") or len(last_line) > csv.field_size_limit():
+        return bool(last_line.strip("\r\x1a "))
+    width = max(index for index, name in enumerate(header.names) if name.strip()) + 1
+    return len(split_line(last_line, header.separator)) < width

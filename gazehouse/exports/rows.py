@@ -1,0 +1,112 @@
+"""Parsing a piece of an export into typed columns, named by role."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+import polars as pl
+
+from gazehouse.errors import UserError
+from gazehouse.exports.header import TIME_ROLES, Header
+
+_NULLS = ["NA", "N/A", "#N/A", "NULL", "null", "None", "n/a", "-"]
+_MEASURE = re.compile(r"(left_|right_)?([xy](_mm)?|eye_[xyz]|distance)")
+_ESSENTIAL = re.compile(r"time|(left_|right_)?[xy]")
+
+
+def _dtype(role: str) -> type[pl.DataType]:
+    if role in TIME_ROLES:
+        return pl.Float64
+    return pl.Float32 if _MEASURE.fullmatch(role) else pl.String
+
+
+def parse_rows(
+    piece: Path | bytes,
+    header: Header,
+    roles: Collection[str],
+    *,
+    lines_before: int,
+    line_break: str,
+    is_cut_short: bool = False,
+) -> pl.DataFrame:
+    """The columns of `roles`. `lines_before` is 0 for the piece that holds the header."""
+    numeric = [role for role in roles if _dtype(role) != pl.String]
+    first_cells = [
+        row[header.roles[role]]
+        for row in header.first_rows
+        for role in numeric
+        if header.roles[role] < len(row)
+    ]
+    has_commas = any("," in cell for cell in first_cells)
+
+    def read(typed: bool, decimal_comma: bool = False) -> pl.DataFrame:
+        names = {header.roles[role]: role for role in roles}
+        schema = {
+            names.get(index, f"_{index}"): _dtype(names[index]) if typed and index in names else pl.String
+            for index in range(len(header.names))
+        }
+        frame = pl.scan_csv(
+            piece,
+            schema=schema,
+            has_header=False,
+            skip_lines=0 if lines_before else header.line,
+            separator=header.separator,
+            quote_char='"' if header.is_quoted else None,
+            eol_char=line_break,
+            decimal_comma=decimal_comma,
+            encoding="utf8" if typed else "utf8-lossy",
+            truncate_ragged_lines=True,
+            missing_columns="insert",
+            extra_columns="ignore",
+            raise_if_empty=False,
+            glob=False,
+        )
+        rows = frame.select(list(roles)).collect()
+        return rows.head(-1) if is_cut_short else rows
+
+    # The first rows may hold no decimals, so the other mark gets its turn before the slow path.
+    for decimal_comma in (has_commas, not has_commas):
+        if decimal_comma and _groups_thousands(first_cells):
+            break
+        try:
+            return read(typed=True, decimal_comma=decimal_comma)
+        except pl.exceptions.PolarsError:
+            continue
+    try:
+        return _from_text(read(typed=False), numeric, header, lines_before or header.line)
+    except pl.exceptions.PolarsError:
+        raise UserError(
+            "its rows cannot be split into columns, as with an unclosed quote; export it again"
+        ) from None
+
+
+def _groups_thousands(cells: list[str]) -> bool:
+    """Whether commas group thousands: they always lead three digits, and small numbers have none."""
+    with_commas = [cell for cell in cells if "," in cell]
+    is_grouped = all(re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", cell.strip()) for cell in with_commas)
+    return bool(with_commas) and is_grouped and any(re.search(r"\.|^\d{1,3}$", cell) for cell in cells)
+
+
+def _from_text(rows: pl.DataFrame, numeric: list[str], header: Header, lines_before: int) -> pl.DataFrame:
+    """Numbers with padding, grouping or words for a blank; and the line of one that is no number."""
+    text = rows.with_columns(pl.all().str.strip_chars(' \r\x1a"\u00a0').replace([*_NULLS, ""], None))
+    cells = text.select(numeric).drop_nulls().head(2000).to_numpy().ravel().tolist()
+    bare = pl.col(numeric).str.replace_all(r"[\s'’]", "").str.replace("−", "-", literal=True)
+    if _groups_thousands(cells):
+        bare = bare.str.replace_all(",", "", literal=True)
+    elif any("," in cell for cell in cells):
+        bare = bare.str.replace_all(r"\.(\d{3})\b", "$1").str.replace(",", ".", literal=True)
+    else:
+        bare = bare.str.replace(",", ".", literal=True)
+    parsed = text.with_columns(bare).cast({role: _dtype(role) for role in numeric}, strict=False)
+    # A footer, a comment or a repeated header has no number at all, and is not a sample.
+    has_number = parsed.select(pl.any_horizontal(pl.col(numeric).is_not_null())).to_series()
+    for role in filter(_ESSENTIAL.fullmatch, numeric):
+        is_word = parsed[role].is_null() & ~text[role].str.contains(r"^-?1\.#")  # Windows' NaN: -1.#IND
+        wrong = (is_word & has_number).arg_true()
+        if wrong.len():
+            raise UserError(
+                f"line {lines_before + wrong[0] + 1} has {text[role][wrong[0]][:40]!r} under "
+                f"{header.names[header.roles[role]]!r}, which is not a number; export the file again"
+            )
+    return parsed.filter(has_number)

@@ -1,0 +1,119 @@
+"""A saved file as UTF-8 text in pieces of bounded size, whatever it was packed in."""
+
+import codecs
+import gzip
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from gazehouse.errors import UserError
+from gazehouse.text import encoding_of
+
+MAX_FILE_BYTES = 64 * 2**30
+MAX_WORKBOOK_BYTES = 256 * 2**20
+MAX_LINE_BYTES = 2**20
+HEAD_BYTES = 2**16
+WHOLE_BYTES = 256 * 2**20
+"""Plain files up to this size go to the parser by name, which saves copying them."""
+PIECE_BYTES = 32 * 2**20
+
+_TOO_LARGE = f"it is over the limit of {MAX_FILE_BYTES >> 30} GB; export one file per recording"
+_TOO_LONG = f"it has a line over the limit of {MAX_LINE_BYTES >> 20} MB; if it is still being copied, wait"
+
+
+@dataclass(frozen=True)
+class Source:
+    head: str
+    """The first whole lines, enough to hold a preamble, the header and some rows."""
+    last_line: str
+    """What follows the last line break of a file passed by name."""
+    pieces: Iterator[Path | bytes]
+    """The whole text, head included. Each piece but the last ends with a line break."""
+    line_break: str = "\n"
+
+
+def open_source(path: Path) -> Source:
+    size = path.stat().st_size
+    if size > MAX_FILE_BYTES:
+        raise UserError(_TOO_LARGE)
+    with path.open("rb") as file:
+        magic = file.read(4)
+        file.seek(max(0, size - HEAD_BYTES))
+        tail = file.read()
+    if magic == b"PK\x03\x04":
+        return _workbook(path, size)
+    is_packed = magic.startswith(b"\x1f\x8b")
+    with _open(path, is_packed) as stream:
+        start = _read(stream, HEAD_BYTES)
+        if len(start) == HEAD_BYTES and max(start.count(b"\n"), start.count(b"\r")) < 8:
+            start += _read(stream, 2 * MAX_LINE_BYTES)
+    if not start.strip():
+        raise UserError("it is empty; if it is still being copied, it will load once it is whole")
+    # Cut after a line break and at an even length, so that no character is split.
+    whole = start[: max(start.rfind(b"\n"), start.rfind(b"\r")) & ~1] if len(start) >= HEAD_BYTES else start
+    encoding = encoding_of(whole or start)
+    head = start.decode(encoding, "replace").lstrip("\ufeff")
+    if "\0" in head:
+        raise UserError("it is not text, so it is damaged or not a gaze export; export it again as .tsv")
+    line_break = "\n" if "\n" in head else "\r"
+    if len(start) >= HEAD_BYTES:
+        head = head.rpartition(line_break)[0]
+    if not head or max(map(len, head.split(line_break))) > MAX_LINE_BYTES:
+        raise UserError(_TOO_LONG)
+    if is_packed or encoding != "utf_8" or size > WHOLE_BYTES or line_break.encode() not in tail:
+        return Source(head, "", _pieces(path, is_packed, encoding, line_break.encode()), line_break)
+    return Source(
+        head, tail.rpartition(line_break.encode())[2].decode(errors="replace"), iter([path]), line_break
+    )
+
+
+def _open(path: Path, is_packed: bool) -> BinaryIO:
+    return cast(BinaryIO, gzip.open(path)) if is_packed else path.open("rb")
+
+
+def _read(stream: BinaryIO, size: int) -> bytes:
+    try:
+        return stream.read(size)
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise UserError("its gzip data is cut short or damaged; copy it again") from None
+
+
+def _pieces(path: Path, is_packed: bool, encoding: str, line_break: bytes) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(encoding)("replace")
+    rest, total = b"", 0
+    with _open(path, is_packed) as stream:
+        while block := _read(stream, PIECE_BYTES):
+            total += len(block)
+            if total > MAX_FILE_BYTES:
+                raise UserError(_TOO_LARGE)
+            if encoding != "utf_8":
+                block = decoder.decode(block).encode()
+            end = block.rfind(line_break) + 1
+            if end:
+                yield b"".join((rest, memoryview(block)[:end]))
+                rest = b""
+            rest += block[end:]
+            if len(rest) > MAX_LINE_BYTES:
+                raise UserError(_TOO_LONG)
+    if rest:
+        yield rest
+
+
+def _workbook(path: Path, size: int) -> Source:
+    import fastexcel
+
+    if size > MAX_WORKBOOK_BYTES:
+        raise UserError(
+            f"it is a workbook over the limit of {MAX_WORKBOOK_BYTES >> 20} MB; export it as .tsv"
+        )
+    try:
+        book = fastexcel.read_excel(path.read_bytes())
+        sheets = (book.load_sheet(name, header_row=None, dtypes="string") for name in book.sheet_names)
+        frame = max(sheets, key=lambda sheet: sheet.height).to_polars()
+    except fastexcel.FastExcelError:
+        raise UserError("it is a zip archive or a damaged workbook; unpack it, or export it again") from None
+    text = frame.write_csv(separator="\t", include_header=False)
+    head = text[: text.rfind("\n", 0, MAX_LINE_BYTES) + 1]
+    return Source(head, "", iter([text.encode()]))

@@ -1,0 +1,68 @@
+"""Where everything lives in a home."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+HOME_VARIABLE = "GAZEHOUSE_HOME"
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def locate(cls, stated: Path | str | None = None) -> "Home":
+        """The stated folder, else `GAZEHOUSE_HOME`, else `./warehouse`."""
+        return cls(Path(stated or os.environ.get(HOME_VARIABLE) or "warehouse").expanduser().resolve())
+
+    @property
+    def inbox(self) -> Path:
+        return self.root / "inbox"
+
+    @property
+    def settings(self) -> Path:
+        return self.root / "gazehouse.toml"
+
+    @property
+    def published(self) -> Path:
+        return self.root / "gazehouse.duckdb"
+
+    @property
+    def pending(self) -> Path:
+        """A finished copy that is waiting for the system to allow the swap."""
+        return self.root / "gazehouse.pending.duckdb"
+
+    @property
+    def lake(self) -> Path:
+        return self.root / "lake"
+
+    @property
+    def reports(self) -> Path:
+        return self.root / "reports"
+
+    @property
+    def data_docs(self) -> Path:
+        return self.reports / "data_docs"
+
+    @property
+    def work(self) -> Path:
+        """Private files, all of which can be made again."""
+        return self.root / ".work"
+
+    @property
+    def run_lock(self) -> Path:
+        return self.work / "run.lock"
+
+    @property
+    def working_database(self) -> Path:
+        return self.work / "working.duckdb"
+
+    @property
+    def dagster(self) -> Path:
+        return self.work / "dagster"
+
+    def sheets(self, name: str) -> list[Path]:
+        """The files that hold `players` or `matches`, as CSV or as a workbook."""
+        wanted = {f"{name}.csv", f"{name}.xlsx"}
+        return sorted(path for path in self.root.glob("*.*") if path.name.lower() in wanted)

@@ -1,0 +1,233 @@
+"""`gazehouse.toml`: every setting, its default and its limits."""
+
+import tomllib
+from datetime import time
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, ValidationError, field_validator, model_validator
+
+from gazehouse.errors import UserError
+from gazehouse.settings.avemo import HyperplaneSettings, RegressionSettings
+from gazehouse.settings.models import ModelSettings
+from gazehouse.settings.perry import GazeBinSettings, LstmSettings
+from gazehouse.settings.section import Positive, Section, Share
+from gazehouse.text import DateOrder, read_text
+
+Pixels = Annotated[int, Field(ge=200, le=20_000)]
+Inches = Annotated[float, Field(ge=5, le=120)]
+Centimetres = Annotated[float, Field(ge=20, le=400)]
+AbilityCount = Annotated[int, Field(ge=4, le=6)]
+MinimapSide = Literal["left", "right"]
+MinimapSize = Literal["normal", "extra_large"]
+TimeUnit = Literal["s", "ms", "us", "ns"]
+Element = Literal[
+    "minimap", "abilities", "items", "mana_hp", "clock", "radiant_heroes", "dire_heroes", "gold"
+]
+BUILT_IN_LAYOUTS = ("current", "2023", "classic")
+
+
+class SetUp(Section):
+    """What one source says about a desk. A value that it leaves out comes from the next source."""
+
+    screen_width_px: Pixels | None = None
+    screen_height_px: Pixels | None = None
+    screen_diagonal_in: Inches | None = None
+    distance_cm: Centimetres | None = None
+    hud: str | None = None
+    minimap_side: MinimapSide | None = None
+    minimap_size: MinimapSize | None = None
+    ability_count: AbilityCount | None = None
+    offset_x_px: float | None = None
+    offset_y_px: float | None = None
+
+    def stated(self) -> dict[str, Any]:
+        return self.model_dump(include=set(SetUp.model_fields), exclude_none=True)
+
+
+class Station(SetUp):
+    name: str
+    files: str
+
+
+class ScreenSettings(Section):
+    width_px: Pixels | None = None
+    height_px: Pixels | None = None
+    diagonal_in: Inches | None = None
+    distance_cm: Centimetres | None = None
+
+
+class HudSettings(Section):
+    layout: str | None = None
+    minimap_side: MinimapSide | None = None
+    minimap_size: MinimapSize | None = None
+    ability_count: AbilityCount | None = None
+
+
+class OwnLayout(Section):
+    """A user's rectangles (x0, y0, x1, y1), as measured on a screenshot of the stated size."""
+
+    name: str
+    width_px: Pixels = 1920
+    height_px: Pixels = 1080
+    rectangles: dict[Element, tuple[float, float, float, float]] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _corners_in_order(self) -> Self:
+        for element, (x0, y0, x1, y1) in self.rectangles.items():
+            if not (0 <= x0 < x1 <= self.width_px and 0 <= y0 < y1 <= self.height_px):
+                raise ValueError(f"{element} must be [left, top, right, bottom], inside the screen")
+        return self
+
+
+class QualitySettings(Section):
+    min_sample_rate_hz: Annotated[float, Field(ge=0)] = 20
+    max_offscreen_share: Share = 0.10
+    min_fill_share: Share = 2 / 3
+    edge_margin_deg: Annotated[float, Field(ge=0, le=5)] = 0.5
+    max_gap_ms: Positive = 300
+    min_run_samples: Annotated[int, Field(ge=0)] = 3
+
+
+class FixationSettings(Section):
+    filter: Literal["adaptive", "tobii_pro_lab", "tobii_studio"] = "adaptive"
+    velocity_deg_s: Positive = 30
+    window_ms: Positive = 20
+    fill_gap_ms: Annotated[float, Field(ge=0)] = 75
+    merge_gap_ms: Annotated[float, Field(ge=0)] = 75
+    merge_deg: Annotated[float, Field(ge=0)] = 0.5
+    min_duration_ms: Positive = 60
+
+
+class AreaSettings(Section):
+    margin_deg: Annotated[float, Field(ge=0, le=5)] = 0.5
+
+
+class GameSettings(Section):
+    horn_marker: str | None = None
+    end_marker: str | None = None
+    before_death_s: Positive = 30
+    long_recording_minutes: Positive = 120
+
+
+class ScheduleSettings(Section):
+    at: time = time(3)
+    timezone: str | None = None
+    studies_on: Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"] = "sun"
+    stale_after_hours: Positive = 48
+
+    @field_validator("at", mode="before")
+    @classmethod
+    def _pad_hour(cls, value: Any) -> Any:
+        return value.zfill(5) if isinstance(value, str) else value
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, value: str) -> str:
+        try:
+            return ZoneInfo(value).key
+        except (KeyError, ValueError, OSError):
+            raise ValueError(f'{value!r} is not a time zone; write it like "Europe/Stockholm"') from None
+
+
+class ComputeSettings(Section):
+    dask_scheduler: str | None = None
+
+
+class Format(Section):
+    """The columns and conventions of a log that is not built in."""
+
+    files: str
+    time: str
+    time_unit: TimeUnit | None = None
+    x: str | None = None
+    y: str | None = None
+    left_x: str | None = None
+    left_y: str | None = None
+    right_x: str | None = None
+    right_y: str | None = None
+    coordinates: Literal["px", "normalised"] = "px"
+    lost: float | None = None
+    left_validity: str | None = None
+    right_validity: str | None = None
+    valid: tuple[str, ...] = ()
+    participant: str | None = None
+    recording: str | None = None
+    event: str | None = None
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        pairs = [(self.x, self.y), (self.left_x, self.left_y), (self.right_x, self.right_y)]
+        if not any(x for x, _ in pairs) or any(bool(x) != bool(y) for x, y in pairs):
+            raise ValueError("name both x and y, or both coordinates of an eye (left_x and left_y)")
+        if bool(self.left_validity or self.right_validity) != bool(self.valid):
+            raise ValueError(
+                "left_validity or right_validity go together with valid, the codes of a good sample"
+            )
+        return self
+
+
+class Settings(Section):
+    inboxes: tuple[str, ...] = ()
+    date_order: DateOrder | None = None
+    screen: ScreenSettings = ScreenSettings()
+    hud: HudSettings = HudSettings()
+    quality: QualitySettings = QualitySettings()
+    fixations: FixationSettings = FixationSettings()
+    areas: AreaSettings = AreaSettings()
+    game: GameSettings = GameSettings()
+    models: ModelSettings = ModelSettings()
+    regression: RegressionSettings = RegressionSettings()
+    hyperplanes: HyperplaneSettings = HyperplaneSettings()
+    gaze_bins: GazeBinSettings = GazeBinSettings()
+    lstm: LstmSettings = LstmSettings()
+    schedule: ScheduleSettings = ScheduleSettings()
+    compute: ComputeSettings = ComputeSettings()
+    formats: tuple[Format, ...] = ()
+    stations: tuple[Station, ...] = ()
+    layouts: tuple[OwnLayout, ...] = ()
+
+    @model_validator(mode="after")
+    def _known_layouts(self) -> Self:
+        for name in (self.hud.layout, *(station.hud for station in self.stations)):
+            if name and name not in self.layout_names:
+                raise ValueError(f"unknown HUD {name!r}; use {', '.join(self.layout_names)}")
+        return self
+
+    @property
+    def layout_names(self) -> tuple[str, ...]:
+        return (*BUILT_IN_LAYOUTS, *(layout.name for layout in self.layouts))
+
+    @property
+    def set_up(self) -> SetUp:
+        return SetUp(
+            screen_width_px=self.screen.width_px,
+            screen_height_px=self.screen.height_px,
+            screen_diagonal_in=self.screen.diagonal_in,
+            distance_cm=self.screen.distance_cm,
+            hud=self.hud.layout,
+            **self.hud.model_dump(exclude={"layout"}),
+        )
+
+
+def explain(error: ValidationError) -> str:
+    """A validation error's first problem, as `key: cause`."""
+    problem = error.errors()[0]
+    key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in problem["loc"])
+    cause = (
+        problem["msg"].removeprefix("Value error, ").replace("Input should", f"{problem['input']!r} should")
+    )
+    return f"{key}: {cause}" if key else cause
+
+
+def load_settings(path: Path) -> Settings:
+    if not path.exists():
+        return Settings()
+    try:
+        return Settings.model_validate(tomllib.loads(read_text(path)))
+    except ValidationError as error:
+        raise UserError(f"{path.name}: {explain(error)}") from None
+    except (tomllib.TOMLDecodeError, UserError) as error:
+        hint = "; put a Windows path in 'single quotes'" if b"\\" in path.read_bytes() else ""
+        raise UserError(f"{path.name}: {error}{hint}") from None

@@ -1,0 +1,16 @@
+"""The settings of the Visual Attention Index, and those that every model shares."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from gazehouse.settings.section import Section
+
+
+class ModelSettings(Section):
+    min_valid_minutes: Annotated[float, Field(ge=0)] = 5
+    significance: Annotated[float, Field(gt=0, lt=1)] = 0.01
+    permutations: Annotated[int, Field(ge=19)] = 999
+    interval: Annotated[float, Field(gt=0, lt=1)] = 0.8
+    min_players_to_rank: Annotated[int, Field(ge=2)] = 15
+    seed: int = 0

@@ -1,0 +1,155 @@
+"""Small tables that people type, as a spreadsheet saves them."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from gazehouse.errors import UserError
+from gazehouse.text import SEPARATORS, header_key, read_text
+
+MAX_SHEET_BYTES = 50 * 2**20
+_BLANKS = {"", "-", "–", "—", "n/a", "#n/a", "na", "null", "nan", "none"}
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: dict[str, str]
+    """The filled cells, under their canonical column names."""
+    overflow: bool
+    """Whether the row has more cells than the header, so that they may have shifted."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    rows: list[Row]
+    unknown_columns: list[str]
+
+
+def workbook_rows(path: Path) -> list[list[list[str]]]:
+    """Every cell of every worksheet, as text."""
+    import fastexcel
+
+    try:
+        book = fastexcel.read_excel(path.read_bytes())
+        frames = (
+            book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            for name in book.sheet_names
+        )
+        return [[[cell or "" for cell in row] for row in frame.iter_rows()] for frame in frames]
+    except fastexcel.FastExcelError as error:
+        raise UserError("it is not a readable workbook; save it again as .xlsx or CSV") from error
+
+
+def read_sheet(path: Path, columns: Mapping[str, str], required: Collection[str]) -> Sheet:
+    """The rows under the first line that names the required columns.
+
+    `columns` maps each accepted spelling to its canonical name. The first required column
+    holds names, so `NA` or `None` there is text, not a blank.
+    """
+    if path.stat().st_size > MAX_SHEET_BYTES:
+        raise UserError(f"it is over the limit of {MAX_SHEET_BYTES >> 20} MB")
+    spellings = {header_key(spelling): name for spelling, name in columns.items()}
+    readings = (
+        [list(enumerate(rows, 1)) for rows in workbook_rows(path)] if _is_workbook(path) else _readings(path)
+    )
+    if not any(cell.strip() for lines in readings for _, cells in lines for cell in cells):
+        raise UserError("it is empty; restore it, or leave at least its header line")
+    candidates = []
+    for lines in readings:
+        for position, (_, header) in enumerate(lines[:50]):
+            names = [spellings.get(header_key(cell)) for cell in header]
+            if set(required) <= set(names):
+                candidates.append((sum(map(bool, names)), header, names, lines[position + 1 :]))
+    if not candidates:
+        raise UserError(f"no line names the column {' and '.join(required)}; add a header line that does")
+    _, header, names, body = max(candidates, key=lambda candidate: candidate[0])
+    if repeated := [name for name in names if name and names.count(name) > 1]:
+        raise UserError(f"it has two {repeated[0]} columns; remove one")
+    verbatim = next(iter(required))
+    rows = []
+    for line, cells in body:
+        texts = [" ".join(cell.replace("\u200b", "").split()) for cell in cells]
+        filled = {
+            name: text
+            for name, text in zip(names, texts, strict=False)
+            if name and text and (name == verbatim or text.lower() not in _BLANKS)
+        }
+        if filled and cells != header and not (len(filled) == 1 and texts[0].startswith("# ")):
+            rows.append(Row(line, filled, overflow=any(texts[len(header) :])))
+    return Sheet(rows, [cell for cell, name in zip(header, names, strict=True) if cell.strip() and not name])
+
+
+def names_columns(path: Path, columns: Mapping[str, str], required: Collection[str]) -> bool:
+    """Whether `read_sheet` would find its header."""
+    try:
+        return bool(read_sheet(path, columns, required).rows)
+    except UserError:
+        return False
+
+
+def _is_workbook(path: Path) -> bool:
+    return path.suffix.lower() == ".xlsx"
+
+
+def _readings(path: Path) -> list[list[tuple[int, list[str]]]]:
+    """The file's numbered lines, split by each separator in turn."""
+    text = read_text(path).replace("\r\r\n", "\n").rstrip("\x1a")
+    readings = []
+    for separator in SEPARATORS:
+        reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+        try:
+            readings.append([(reader.line_num, cells) for cells in reader])
+        except csv.Error as error:
+            raise UserError(f"line {reader.line_num} cannot be read ({error})") from None
+    return readings
+
+
+def whole_number(text: str) -> int:
+    """A count or a rating, however its thousands are grouped.
+
+    >>> [whole_number(text) for text in ("4,200", "4 200", "4.200", "4200.0", "4.2k")]
+    [4200, 4200, 4200, 4200, 4200]
+    """
+    bare = re.sub(r"[\s'’]", "", text.lower())
+    if re.fullmatch(r"\d+", bare):
+        return int(bare)
+    if grouped := re.fullmatch(r"(\d{1,3}(?:[.,]\d{3})+)(?:[.,]0{1,2})?", bare):
+        return int(re.sub(r"[.,]", "", grouped[1]))
+    value = decimal_number(bare.removesuffix("k")) * (1000 if bare.endswith("k") else 1)
+    if abs(value - round(value)) > 1e-6:
+        raise UserError(f"{text!r} is not a whole number")
+    return round(value)
+
+
+def decimal_number(text: str) -> float:
+    """A measure with a decimal point or comma. `1,250` could be either, and is refused."""
+    bare = re.sub(r"[\s'’]", "", text).replace("−", "-")
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", bare):
+        raise UserError(
+            f"{text!r} could be {bare.replace(',', '')} or {bare.replace(',', '.')}; write the one you mean"
+        )
+    if "," in bare and "." in bare:
+        bare = bare.replace("," if bare.rfind(".") > bare.rfind(",") else ".", "")
+    bare = bare.replace(",", ".")
+    if not re.fullmatch(r"[+-]?(\d{1,15}\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", bare):
+        raise UserError(f"{text!r} is not a number")
+    return float(bare)
+
+
+def seconds(text: str) -> float:
+    """Seconds, or a clock reading such as `12:34`, `-0:45` or `1:02:03`.
+
+    >>> seconds("12:34"), seconds("-0:45"), seconds("90,5")
+    (754.0, -45.0, 90.5)
+    """
+    if ":" not in text:
+        return decimal_number(text)
+    match = re.fullmatch(r"([-−]?)(?:(\d{1,2}):(?=[0-5]?\d:))?(\d{1,3}):([0-5]\d(?:[.,]\d+)?)", text.strip())
+    if not match:
+        raise UserError(f"{text!r} is not a time; write it like 12:34")
+    total = int(match[2] or 0) * 3600 + int(match[3]) * 60 + float(match[4].replace(",", "."))
+    return -total if match[1] else total
