@@ -1,0 +1,1 @@
+"""From samples to fixations, visits, transitions and metrics."""

@@ -1,0 +1,53 @@
+"""Where the HUD's elements lie on a given screen."""
+
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from gazehouse.settings import OwnLayout, SetUp
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, in pixels."""
+
+_ABILITY_SHIFT_PX = {4: 0, 5: 14, 6: 43}
+_WIDEST_ROW_PX = 2520
+"""On an ultrawide screen the bottom row stops growing at this width, and is centred."""
+_PLAIN = SetUp()
+
+
+@cache
+def _layouts() -> dict[str, dict[str, dict[str, Any]]]:
+    return tomllib.loads(files(__package__).joinpath("layouts.toml").read_text("utf-8"))
+
+
+def hud_boxes(
+    width_px: int, height_px: int, set_up: SetUp = _PLAIN, own_layouts: Sequence[OwnLayout] = ()
+) -> dict[str, Box]:
+    """Each element's rectangle.
+
+    >>> [round(edge) for edge in hud_boxes(3440, 1440)["minimap"]]
+    [40, 1115, 365, 1440]
+    """
+    for own in own_layouts:
+        if own.name == set_up.hud:
+            across, down = width_px / own.width_px, height_px / own.height_px
+            return {
+                name: (x0 * across, y0 * down, x1 * across, y1 * down)
+                for name, (x0, y0, x1, y1) in own.rectangles.items()
+            }
+    scale = height_px / 1080
+    inset = max(0.0, (width_px - _WIDEST_ROW_PX * scale) / 2)
+    origins = {"left": inset, "centre": width_px / 2 - 960 * scale, "right": width_px - inset - 1920 * scale}
+    boxes = {}
+    for name, element in _layouts()[set_up.hud or "current"].items():
+        x0, y0, x1, y1 = element.get(set_up.minimap_size, element["box"])
+        left, right = (
+            side * _ABILITY_SHIFT_PX[set_up.ability_count or 4] for side in element.get("shift", (0, 0))
+        )
+        x0, x1 = (origins[element["anchor"]] + x * scale for x in (x0 + left, x1 + right))
+        if set_up.minimap_side == "right" and element["anchor"] != "centre":
+            x0, x1 = width_px - x1, width_px - x0
+        boxes[name] = (x0, y0 * scale, x1, y1 * scale)
+    return boxes

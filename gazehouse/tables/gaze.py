@@ -1,0 +1,189 @@
+"""The tables of gaze: quality, fixations, visits, transitions and metrics."""
+
+from gazehouse.tables.declaration import (
+    DURATION_MS,
+    END_MS,
+    IS_SIMULATED,
+    MMR,
+    PLAYER_ID,
+    RECORDING_ID,
+    ROLE,
+    START_MS,
+    VALID_MINUTES,
+    Column,
+    Table,
+    count,
+    flag,
+    number,
+    share,
+    text,
+)
+from gazehouse.tables.intake import RANK_LEVEL
+from gazehouse.tables.vocabulary import AREA_NAMES, AREAS, HUD_AREAS, HUD_ELEMENTS
+
+SPAN = Column("span", "INTEGER", "Its stretch of valid time, in valid_spans", low=0)
+AOI = text("aoi", "The area of interest", AREAS)
+
+_QUALITY = (
+    flag("is_accepted", "Whether it passed the quality rules; only then does it have fixations"),
+    text("rejection_reason", "The rule it failed, and what to do").or_null("when accepted"),
+    count("sample_count", "Samples during play, lost ones included"),
+    number("duration_minutes", "From the first sample of play to the last, less any pauses", "min", 0),
+    VALID_MINUTES,
+    number("sample_rate_hz", "Registered samples over the duration", "Hz", 0),
+    number("nominal_rate_hz", "The tracker's own rate", "Hz", 0).or_null("without gaze"),
+    share("offscreen_share", "Of registered samples, those off screen").or_null("without gaze"),
+    share("loss_share", "Of the samples due at the nominal rate, those not registered").or_null(
+        "without gaze"
+    ),
+    number("longest_gap_ms", "The longest time between registered samples", "ms", 0).or_null("without gaze"),
+    number("precision_deg", "Noise: RMS from sample to sample, saccades aside", "degrees", 0).or_null(
+        "without gaze"
+    ),
+    text("screen_warning", "Why the stated screen seems too large").or_null("when the gaze fits it"),
+)
+
+RECORDING_QUALITY = Table(
+    "recording_quality",
+    "One row per recording: the quality rules' figures and verdict. recordings repeats them.",
+    ("recording_id",),
+    (RECORDING_ID, *_QUALITY),
+    is_per_recording=True,
+)
+
+VALID_SPANS = Table(
+    "valid_spans",
+    "One row per unbroken stretch of valid time in a recording.",
+    ("recording_id", "span"),
+    (RECORDING_ID, SPAN.but(meaning="Its number; later spans have higher ones"), START_MS, END_MS),
+    is_per_recording=True,
+)
+
+RECORDINGS = Table(
+    "recordings",
+    "One row per match played, accepted or not.",
+    ("recording_id",),
+    (
+        RECORDING_ID,
+        PLAYER_ID,
+        text("source_path", "The fullest export of it, relative to its inbox"),
+        text("recording_name", "Its name in the export").or_null("where there is none"),
+        Column("recorded_at", "TIMESTAMP", "Its date and time, on the recording computer's clock").or_null(
+            "where the export has none"
+        ),
+        Column("played_on", "DATE", "The day of recorded_at, else the day on which the file was saved"),
+        MMR.but(meaning="The player's rating on that day").or_null("for an unrated player"),
+        RANK_LEVEL.or_null(),
+        ROLE.or_null("where unknown"),
+        text("role_source", "Who says so", ("stated", "opendota", "inferred")).or_null(),
+        *_QUALITY,
+        text("dialect", "The kind of export"),
+        text("station", "The shared PC, from [[stations]]").or_null("where none matches"),
+        count("screen_width_px", "The screen's width", 1),
+        count("screen_height_px", "The screen's height", 1),
+        number("px_per_deg", "Pixels across one degree at the screen's centre", "px", 0),
+        text("geometry", "Whether the screen's size and distance were measured, stated or assumed"),
+        text("hud", "The HUD layout"),
+        text("minimap_side", "The minimap's side", ("left", "right")),
+        number("horn_ms", "When the game clock read 0:00", "ms").or_null("without a clock"),
+        IS_SIMULATED,
+    ),
+)
+
+FIXATIONS = Table(
+    "fixations",
+    "One row per fixation in an accepted recording.",
+    ("recording_id", "start_ms"),
+    (
+        RECORDING_ID,
+        START_MS,
+        END_MS,
+        DURATION_MS,
+        number("x_px", "Its samples' mean, from the left edge", "px", 0),
+        number("y_px", "Its samples' mean, from the top edge", "px", 0),
+        AOI,
+        text("hud_element", "The area, with more of the HUD told apart from the world", HUD_ELEMENTS),
+        SPAN,
+    ),
+    is_per_recording=True,
+)
+
+SACCADES = Table(
+    "saccades",
+    "One row per jump between two fixations at most 150 ms apart.",
+    ("recording_id", "start_ms"),
+    (
+        RECORDING_ID,
+        START_MS,
+        END_MS,
+        DURATION_MS.but(
+            meaning="The time between the fixations, which is only as fine as the tracker's rate"
+        ),
+        number("amplitude_deg", "The distance between the fixations", "degrees", 0),
+        number("direction_deg", "Anticlockwise from rightwards, so 90 is up", "degrees", 0, 360),
+    ),
+    is_per_recording=True,
+)
+
+VISITS = Table(
+    "visits",
+    "One row per run of consecutive fixations in one area.",
+    ("recording_id", "start_ms"),
+    (
+        RECORDING_ID,
+        AOI,
+        START_MS,
+        END_MS,
+        DURATION_MS,
+        Column("fixation_count", "INTEGER", "The fixations in it", low=1),
+        AOI.but(name="previous_aoi", meaning="The area that the gaze came from").or_null(
+            "after removed time"
+        ),
+        SPAN,
+    ),
+    is_per_recording=True,
+)
+
+TRANSITIONS = Table(
+    "transitions",
+    "One row per recording and ordered pair of areas that the gaze moved between.",
+    ("recording_id", "from_aoi", "to_aoi"),
+    (
+        RECORDING_ID,
+        AOI.but(name="from_aoi", meaning="The area left"),
+        AOI.but(name="to_aoi", meaning="The area entered"),
+        count("transition_count", "How often", 1),
+        share("share", "Its part of all transitions that leave from_aoi"),
+    ),
+    is_per_recording=True,
+)
+
+METRIC_COLUMNS = (
+    number("fixations_per_min", "Fixations", "per minute", 0),
+    number("mean_fixation_ms", "How long a fixation lasts", "ms", 0).or_null("without fixations"),
+    number("region_changes_per_min", "Moves from one area to another", "per minute", 0),
+    *(
+        number(f"mean_{area}_visit_s", f"How long a look at the {AREA_NAMES[area]} lasts", "s", 0).or_null(
+            "if there was none"
+        )
+        for area in ("minimap", "items", "abilities", "mana_hp")
+    ),
+    *(
+        number(f"{area}_visits_per_min", f"Looks at the {AREA_NAMES[area]}", "per minute", 0)
+        for area in HUD_AREAS
+    ),
+    share("hud_to_hud_share", "Moves straight from one part of the HUD to another, of all moves").or_null(
+        "without moves"
+    ),
+    number("changes_not_to_world_per_min", "Moves to any part of the HUD", "per minute", 0),
+)
+
+MATCH_METRICS = Table(
+    "match_metrics",
+    "One row per accepted recording: the thirteen metrics of Avemo (2015).",
+    ("recording_id",),
+    (RECORDING_ID, PLAYER_ID, VALID_MINUTES, *METRIC_COLUMNS),
+    is_per_recording=True,
+)
+
+TABLES = (RECORDING_QUALITY, VALID_SPANS, RECORDINGS, FIXATIONS, SACCADES, VISITS, TRANSITIONS, MATCH_METRICS)

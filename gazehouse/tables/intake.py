@@ -1,0 +1,135 @@
+"""The tables that say what came in, and whose it is."""
+
+from gazehouse.tables.declaration import (
+    END_MS,
+    IS_SIMULATED,
+    MMR,
+    PLAYER_ID,
+    RECORDING_ID,
+    ROLE,
+    START_MS,
+    Column,
+    Table,
+    count,
+    flag,
+    number,
+    text,
+)
+
+RANK_LEVEL = Column(
+    "rank_level", "INTEGER", "The MMR's medal, from 1 (Herald) to 8 (Immortal)", low=1, high=8
+)
+
+SOURCE_FILES = Table(
+    "source_files",
+    "One row per file seen in an inbox.",
+    ("inbox", "path"),
+    (
+        text("inbox", "The inbox, as the settings name it"),
+        text("path", "The file, relative to its inbox"),
+        text("status", "What became of it", ("loaded", "duplicate", "waiting", "refused")),
+        text("reason", "Why, and what to do").or_null("when there is nothing to say"),
+        text("kind", "What it holds", ("gaze", "game", "unknown")),
+        count("size_bytes", "Its size when it was read"),
+        flag("is_present", "Whether it is still in the inbox; what it held stays in the lake either way"),
+        Column("read_at", "TIMESTAMP", "When it was last read", "UTC"),
+    ),
+)
+
+PLAYERS = Table(
+    "players",
+    "One row per player who is on the roster or has a recording.",
+    ("player_id",),
+    (
+        PLAYER_ID,
+        MMR.but(meaning="The latest rating").or_null("for an unrated player"),
+        RANK_LEVEL.or_null(),
+        ROLE.or_null("where the roster states none"),
+        flag("is_on_roster", "Whether the roster names them now"),
+        IS_SIMULATED,
+    ),
+)
+
+RATINGS = Table(
+    "ratings",
+    "One row per rating that the roster has ever given a player.",
+    ("player_id", "rating_number"),
+    (
+        PLAYER_ID,
+        count("rating_number", "Its place among the player's ratings, oldest first", 1),
+        Column("rated_on", "DATE", "The day from which it holds"),
+        MMR,
+        flag("is_date_stated", "False when the day is that on which the roster was saved"),
+    ),
+)
+
+ROSTER_PROBLEMS = Table(
+    "roster_problems",
+    "One row per line of players.csv or matches.csv that could not be read.",
+    ("file", "line", "problem"),
+    (
+        text("file", "The sheet"),
+        count("line", "The line, or 0 for the whole sheet"),
+        text("problem", "The cause and the fix"),
+    ),
+)
+
+INTAKE_NOTES = Table(
+    "intake_notes",
+    "One row per thing noticed while giving recordings their player, set-up and game.",
+    ("kind", "subject", "note"),
+    (
+        text(
+            "kind",
+            "What it is about",
+            ("unreachable", "erased", "lake", "player", "date", "set_up", "matches", "clock", "game"),
+        ),
+        text("subject", "The file, folder or name"),
+        PLAYER_ID.or_null("when it concerns no one player"),
+        text("note", "The cause and the fix"),
+    ),
+)
+
+RECORDING_PLANS = Table(
+    "recording_plans",
+    "One row per recording: where its samples lie in the lake, and how they are to be read.",
+    ("recording_id",),
+    (
+        RECORDING_ID,
+        text("samples_file", "The Parquet file, in the lake's samples folder"),
+        count("sample_count", "The samples in that file"),
+        count("file_number", "That file's place among those that gaze_samples reads"),
+        START_MS.or_null("for an export's first recording"),
+        END_MS.or_null("for an export's last recording"),
+        number("scale_x", "From the file's x to pixels", low=0),
+        number("scale_y", "From the file's y to pixels", low=0),
+        text("gaze_fingerprint", "Changes with the samples, the spans of play and the set-up"),
+        text("game_fingerprint", "Changes with the game clock and events").or_null("without a clock"),
+        text("plan", "The whole plan as JSON; its shape is internal"),
+    ),
+)
+
+GAZE_SAMPLES = Table(
+    "gaze_samples",
+    "One row per sample as exported, before any rule. A view over the lake.",
+    (),
+    (
+        RECORDING_ID,
+        number("time_ms", "On the export's recording clock, or else from the first sample", "ms"),
+        number("x_px", "From the screen's left edge", "px").or_null("when the eyes were lost"),
+        number("y_px", "From the screen's top edge", "px").or_null("when the eyes were lost"),
+    ),
+    is_view=True,
+)
+
+PUBLICATIONS = Table(
+    "publications",
+    "One row per time the warehouse was published.",
+    ("published_at",),
+    (
+        Column("published_at", "TIMESTAMP", "When", "UTC"),
+        count("recording_count", "The recordings it held"),
+    ),
+)
+
+TABLES = (SOURCE_FILES, PLAYERS, RATINGS, ROSTER_PROBLEMS, INTAKE_NOTES, RECORDING_PLANS, GAZE_SAMPLES)

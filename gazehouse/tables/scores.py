@@ -1,0 +1,35 @@
+"""The scores of every model. Each study writes a table of this shape, and `model_scores` is their union."""
+
+from gazehouse.tables.declaration import COMPUTED_AT, IS_SIMULATED, Table, count, number, share, text
+from gazehouse.tables.vocabulary import PROTOCOLS
+
+PROTOCOL = text("protocol", "Tested on players the model never saw, or as the thesis did it", PROTOCOLS)
+_KEY = ("study", "model", "protocol", "measure")
+_COLUMNS = (
+    text("study", "vai, or the study's name"),
+    text("model", "The model"),
+    PROTOCOL,
+    text("measure", "What is measured"),
+    number("value", "The model's score").or_null("where the note says why there is none"),
+    number("baseline_value", "The score of a rule that ignores gaze").or_null("where there is no such rule"),
+    share("p_value", "How often skill shuffled among players does as well").or_null(
+        "where it was not tested"
+    ),
+    count("player_count", "The rated players behind it"),
+    text("note", "What a reader must know about this score").or_null(),
+    IS_SIMULATED,
+    COMPUTED_AT,
+)
+
+
+def scores_table(name: str, of_what: str) -> Table:
+    return Table(name, f"One row per model, protocol and measure of {of_what}.", _KEY, _COLUMNS)
+
+
+MODEL_SCORES = Table(
+    "model_scores",
+    "One row per model, protocol and measure, over the VAI and every study.",
+    _KEY,
+    _COLUMNS,
+    is_view=True,
+)
