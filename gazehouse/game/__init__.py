@@ -1,0 +1,1 @@
+"""What happened in the game: its clock, fights, deaths and roles."""

@@ -1,0 +1,44 @@
+"""What is kept of a game file. Every time is in seconds on the game clock."""
+
+from pydantic import BaseModel
+
+
+class Event(BaseModel):
+    event: str
+    start_s: float
+    end_s: float
+    is_end_estimated: bool = False
+
+
+class Seat(BaseModel):
+    """One of a game's players, known by their hero alone unless they are on the roster."""
+
+    hero_id: int | None = None
+    account_id: int | None = None
+    is_win: bool | None = None
+    role: int | None = None
+    role_source: str | None = None
+    death_count: int = 0
+    deaths: list[Event] = []
+
+
+class Game(BaseModel):
+    match_id: int | None = None
+    is_typed: bool = False
+    """A typed file tells of one player, in the only seat."""
+    duration_s: float | None = None
+    pauses: list[tuple[float, float]] = []
+    """Each pause's clock reading and length."""
+    events: list[Event] = []
+    seats: list[Seat] = []
+
+
+def merged_fights(spans: list[tuple[float, float]]) -> list[Event]:
+    """Fights that overlap are one fight."""
+    fights: list[Event] = []
+    for start, end in sorted(spans):
+        if fights and start <= fights[-1].end_s:
+            fights[-1].end_s = max(fights[-1].end_s, end)
+        else:
+            fights.append(Event(event="team_fight", start_s=start, end_s=end))
+    return fights

@@ -1,0 +1,155 @@
+"""Reading a parsed OpenDota match, and keeping nothing personal of it."""
+
+from collections.abc import Collection
+from pathlib import Path
+from statistics import fmean
+
+from pydantic import BaseModel, Field, ValidationError
+
+from gazehouse.errors import UserError
+from gazehouse.game.game import Event, Game, Seat, merged_fights
+from gazehouse.game.heroes import find_hero, heroes
+from gazehouse.game.respawn import estimate_deaths
+from gazehouse.game.roles import Laner, infer_roles
+from gazehouse.settings import explain
+from gazehouse.text import read_text
+
+MAX_MATCH_BYTES = 50 * 2**20
+_FIRST_DIRE_SLOT = 128
+_LANING_S = (600, 720)
+
+
+class _Entry(BaseModel):
+    time: float
+    key: str | int | None = None
+    type: str = ""
+    duration: float = Field(0, ge=0)
+
+
+class _Fight(BaseModel):
+    start: float
+    end: float
+
+
+class _Player(BaseModel):
+    player_slot: int
+    hero_id: int
+    account_id: int | None = None
+    deaths: int | None = None
+    position_est: int | None = Field(None, ge=1, le=5)
+    lane_role: int | None = None
+    times: list[float] | None = None
+    gold_t: list[float] | None = None
+    lh_t: list[float] | None = None
+    kills_log: list[_Entry] | None = None
+    buyback_log: list[_Entry] | None = None
+    purchase_log: list[_Entry] | None = None
+    life_state: dict[str, float] | None = None
+
+    @property
+    def is_radiant(self) -> bool:
+        return self.player_slot < _FIRST_DIRE_SLOT
+
+
+class _Match(BaseModel):
+    match_id: int = Field(ge=0, lt=2**63)
+    duration: float = Field(gt=0, lt=86_400)
+    players: list[_Player]
+    version: int | None = None
+    radiant_win: bool | None = None
+    pauses: list[_Entry] | None = None
+    teamfights: list[_Fight] | None = None
+    objectives: list[_Entry] | None = None
+
+
+def read_match(path: Path, account_ids: Collection[int]) -> Game:
+    """Only the accounts in `account_ids`, the roster's, are kept."""
+    if path.stat().st_size > MAX_MATCH_BYTES:
+        raise UserError(
+            f"it is over the limit of {MAX_MATCH_BYTES >> 20} MB for a game file; save one match a file"
+        )
+    try:
+        match = _Match.model_validate_json(read_text(path))
+    except ValidationError as error:
+        raise UserError(
+            f"it is not a whole OpenDota match ({explain(error)[:80]}); save api.opendota.com/api/matches/ID again"
+        ) from None
+    if match.version is None or all(player.kills_log is None for player in match.players):
+        raise UserError(
+            f"match {match.match_id} is not parsed, so it has no fights or deaths; "
+            "request the parse on OpenDota, then save it again"
+        )
+    inferred = _inferred_roles(match.players)
+    seats = [
+        Seat(
+            hero_id=player.hero_id,
+            account_id=player.account_id if player.account_id in account_ids else None,
+            is_win=None if match.radiant_win is None else match.radiant_win == player.is_radiant,
+            role=player.position_est or role,
+            role_source="opendota" if player.position_est else "inferred" if role else None,
+            death_count=max(player.deaths or 0, len(deaths)),
+            deaths=deaths,
+        )
+        for player in match.players
+        for role, deaths in [(inferred.get(player.player_slot), _deaths(player, match))]
+    ]
+    roshans = [entry.time for entry in match.objectives or () if entry.type == "CHAT_MESSAGE_ROSHAN_KILL"]
+    return Game(
+        match_id=match.match_id,
+        duration_s=match.duration,
+        pauses=[(pause.time, pause.duration) for pause in match.pauses or ()],
+        events=[
+            *merged_fights(
+                [(fight.start, fight.end) for fight in match.teamfights or () if fight.end >= fight.start]
+            ),
+            *(Event(event="roshan_kill", start_s=time, end_s=time) for time in roshans),
+        ],
+        seats=seats,
+    )
+
+
+def _deaths(player: _Player, match: _Match) -> list[Event]:
+    """A match lists no deaths, only each killer's victims, and not all of those."""
+    kills = [
+        kill
+        for other in match.players
+        if other.is_radiant != player.is_radiant
+        for kill in other.kills_log or ()
+    ]
+    if hero := find_hero(str(player.hero_id)):
+        units = {hero.unit}
+    else:
+        # A hero newer than the table is the victim whose name is not in it.
+        units = {str(kill.key) for kill in kills} - {known.unit for known in heroes()}
+    times = sorted({kill.time for kill in kills if kill.key in units}) if len(units) == 1 else []
+    dead_s = sum(seconds for state, seconds in (player.life_state or {}).items() if state != "0")
+    found_share = min(1.0, len(times) / (player.deaths or 1))
+    buybacks = [entry.time for entry in player.buyback_log or ()]
+    return estimate_deaths(times, buybacks, dead_s * found_share, match.duration)
+
+
+def _inferred_roles(players: list[_Player]) -> dict[int, int]:
+    def laning_mean(player: _Player, values: list[float] | None) -> float:
+        pairs = zip(player.times or (), values or (), strict=False)
+        return fmean(
+            [value for time, value in pairs if _LANING_S[0] <= time <= _LANING_S[1]] or (values or [0])[-1:]
+        )
+
+    roles: dict[int, int] = {}
+    for is_radiant in (True, False):
+        team = [player for player in players if player.is_radiant == is_radiant]
+        if len(team) == 5 and all(player.gold_t for player in team):
+            laners = [
+                Laner(
+                    player.lane_role,
+                    laning_mean(player, player.gold_t),
+                    laning_mean(player, player.lh_t),
+                    sum(
+                        "ward_" in str(buy.key) and buy.time <= _LANING_S[1]
+                        for buy in player.purchase_log or ()
+                    ),
+                )
+                for player in team
+            ]
+            roles |= zip((player.player_slot for player in team), infer_roles(laners), strict=True)
+    return roles

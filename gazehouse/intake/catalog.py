@@ -1,0 +1,159 @@
+"""The lake's recordings, and the rules by which a newly read one joins them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+import numpy as np
+
+from gazehouse.errors import UserError
+from gazehouse.fingerprints import fingerprint
+from gazehouse.intake.identity import Points, ProbeIndex, is_same_recording, registered_points
+from gazehouse.intake.inboxes import InboxFile
+from gazehouse.roster.matches import MatchRow
+from gazehouse.store.lake import Lake
+from gazehouse.store.records import Export, Place, Samples, Source
+
+_SHARED_FACTS = (
+    "participant",
+    "name",
+    "date",
+    "export_date",
+    "start_time",
+    "width_px",
+    "height_px",
+    "markers",
+    "calibration_ms",
+)
+
+
+class Catalog:
+    def __init__(self, lake: Lake) -> None:
+        self._lake = lake
+        self.exports, self.damaged_records = lake.read_all("exports", Export)
+        self._index: ProbeIndex | None = None
+        self.held_by: dict[Place, set[str]] = defaultdict(set)
+        """The recordings that each file held when it was last read."""
+        for export in self.exports.values():
+            for source in export.sources:
+                if source.rows is None:
+                    self.held_by[source.place].add(export.export_id)
+
+    def admit(
+        self,
+        file: InboxFile,
+        recordings: Sequence[Samples],
+        *,
+        is_unchanged: bool,
+        rows: list[MatchRow],
+        is_gone: Callable[[Place], bool],
+    ) -> None:
+        """Commit what a file holds.
+
+        An unchanged file was read anew, under other settings or to mend the lake, so this reading
+        replaces the last. A changed one may have been saved over; what it held keeps its `rows`.
+        """
+        place = (file.inbox, file.path)
+        before, now = self.held_by[place] & self.exports.keys(), set()
+        for number, samples in enumerate(recordings, 1):
+            facts = samples.facts
+            source = Source(
+                inbox=file.inbox,
+                path=file.path,
+                number=number,
+                is_alone=len(recordings) == 1,
+                participant=facts.participant,
+                name=facts.name,
+            )
+            now.add(self._merge(samples, source, file, is_unchanged, is_gone))
+        for export in (self.exports[export_id] for export_id in before - now if export_id in self.exports):
+            if is_unchanged and export.sources[0].place == place:
+                self.remove(export)
+                continue
+            for source in export.sources:
+                if source.place == place and source.rows is None:
+                    source.rows = rows
+            self._save(export)
+        self.held_by[place] = now
+
+    def remove(self, export: Export) -> None:
+        del self.exports[export.export_id]
+        self._lake.delete(f"exports/{export.export_id}")
+
+    def _merge(
+        self,
+        samples: Samples,
+        source: Source,
+        file: InboxFile,
+        is_unchanged: bool,
+        is_gone: Callable[[Place], bool],
+    ) -> str:
+        self._index = self._index or ProbeIndex(self.exports)
+        points = self._points(samples)
+        same = [
+            export
+            for export in self._index.candidates(samples, points)
+            if self._is_same(export.samples, samples, points)
+        ]
+        if not same:
+            export_id = samples.signature[:12]
+            while export_id in self.exports:
+                export_id = fingerprint(export_id, samples.file)[:12]
+            saved_at = datetime.fromtimestamp(file.modified_ns // 10**9)
+            same = [Export(export_id=export_id, samples=samples, sources=[source], saved_at=saved_at)]
+        export, *others = sorted(same, key=lambda export: -export.samples.sample_count)
+        primary = export.sources[0]
+        sources = [
+            old
+            for each in (export, *others)
+            for old in each.sources
+            if (old.place, old.number) != (source.place, source.number)
+        ]
+        gain = (_fullness(samples) > _fullness(export.samples)) - (
+            _fullness(samples) < _fullness(export.samples)
+        )
+        is_own_file = primary.place == source.place and primary.number == source.number
+        is_damaged = not self._lake.is_intact(export.samples.file) if export.samples is not samples else False
+        takes_over = gain > 0 or is_damaged or (is_own_file and (is_unchanged or gain == 0))
+        leads = (
+            takes_over or is_own_file or (gain == 0 and (primary.rows is not None or is_gone(primary.place)))
+        )
+        fuller, lesser = (samples, export.samples) if takes_over else (export.samples, samples)
+        if not (is_own_file and is_unchanged):
+            # A re-export with fewer columns must not cost what only the other states.
+            for fact in _SHARED_FACTS:
+                if (
+                    not getattr(fuller.facts, fact)
+                    and lesser.facts.clock_origin_ms == fuller.facts.clock_origin_ms
+                ):
+                    setattr(fuller.facts, fact, getattr(lesser.facts, fact))
+        export.samples, export.sources = fuller, [source, *sources] if leads else [*sources, source]
+        self._save(export)
+        for other in others:
+            self.remove(other)
+        for each in export.sources:
+            if each.rows is None:
+                self.held_by[each.place].add(export.export_id)
+        if fuller is samples:
+            self._index.add(export)
+        return export.export_id
+
+    def _is_same(self, known: Samples, samples: Samples, points: Points) -> bool:
+        if not len(points) or not known.probes:
+            return known.file == samples.file and known.facts.participant == samples.facts.participant
+        try:
+            return is_same_recording(self._points(known), points)
+        except UserError:
+            return is_same_recording(np.array(known.probes), points)
+
+    def _points(self, samples: Samples) -> Points:
+        frame = self._lake.read_samples(samples.file, ["time_ms", "x_px", "y_px"])
+        return registered_points(frame, samples.facts.clock_origin_ms)
+
+    def _save(self, export: Export) -> None:
+        self.exports[export.export_id] = export
+        self._lake.write(f"exports/{export.export_id}", export)
+
+
+def _fullness(samples: Samples) -> tuple[int, int]:
+    return samples.sample_count, samples.column_count

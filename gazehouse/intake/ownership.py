@@ -1,0 +1,83 @@
+"""Whose recording it is, and which rows of `matches.csv` speak of it."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from gazehouse.intake.notes import WaitError
+from gazehouse.roster.cells import name_key
+from gazehouse.roster.matches import MatchRow
+from gazehouse.roster.memory import Roster
+from gazehouse.store.records import Export, Place, SeenFile, Source
+
+
+def rows_of(export: Export, roster: Roster, spoken_for: Mapping[Place, list[MatchRow]]) -> list[MatchRow]:
+    """The rows of its first file that has any. `spoken_for` are those that a saved-over recording kept."""
+    found = []
+    for source in export.sources:
+        rows = source.rows
+        if rows is None:
+            rows = [
+                row for row in roster.rows_for(*source.place) if row not in spoken_for.get(source.place, ())
+            ]
+        if rows := [row for row in rows if row.recording is None or name_key(row.recording) in source.names]:
+            found.append((source, rows))
+    if not found:
+        return []
+    source, rows = found[0]
+    for row in rows:
+        if row.problem:
+            raise WaitError(row.problem)
+        if not source.is_alone and not row.recording and (row.is_timed or row.match_id or row.events):
+            raise WaitError(
+                "the file holds several recordings; fill in `recording` on its rows in matches.csv"
+            )
+    claims = [{name_key(row.player) for row in rows if row.player} for _, rows in found]
+    if any(claim and claims[0] and claim != claims[0] for claim in claims):
+        files = " and ".join(source.path for source, _ in found)
+        raise WaitError(
+            f"{files} are one recording, but matches.csv gives them different players; correct one row"
+        )
+    return rows
+
+
+def owner_of(export: Export, row: MatchRow, roster: Roster, files: Mapping[Place, SeenFile]) -> str:
+    """The roster's spelling where it knows the player, else the name that the recording came under."""
+    sources = _claimants(export.sources, files)
+    if row.player:
+        return _only(roster, [(row.player, "matches.csv")]) or row.player
+    paths = [PurePosixPath(source.path) for source in sources]
+    participants = [
+        name for source in sources if (name := source.participant or export.samples.facts.participant)
+    ]
+    claims = [
+        *((name, "its participant name") for name in participants),
+        *((folder, f"the folder of {path}") for path in paths for folder in path.parts[:-1]),
+    ]
+    stem = paths[0].name.split(".")[0] or paths[0].name
+    return (
+        _only(roster, claims)
+        or _only(roster, [(stem, "its file name")])
+        or next(iter(participants), paths[0].parent.name or stem)
+    )
+
+
+def _claimants(sources: Sequence[Source], files: Mapping[Place, SeenFile]) -> list[Source]:
+    """The files still in an inbox, else the last to leave; so moving or deleting a misfiled copy settles it."""
+
+    def left_at(source: Source) -> datetime:
+        file = files.get(source.place)
+        return datetime.min if file is None or source.rows is not None else file.gone_at or datetime.max
+
+    latest = max(map(left_at, sources))
+    return [source for source in sources if left_at(source) == latest]
+
+
+def _only(roster: Roster, claims: Sequence[tuple[str, str]]) -> str | None:
+    players = {player.player_id: by for name, by in claims for player in roster.named(name)}
+    if len(players) > 1:
+        both = " and ".join(f"{player_id} (by {by})" for player_id, by in sorted(players.items()))
+        raise WaitError(
+            f"it is claimed by {both}; move or delete the misfiled copy, or name the player in matches.csv"
+        )
+    return next(iter(players), None)

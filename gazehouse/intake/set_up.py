@@ -1,0 +1,55 @@
+"""A recording's screen and HUD, from whichever sources state them."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from gazehouse.exports import Facts
+from gazehouse.gaze.screen import DEFAULT_DIAGONAL_IN, DEFAULT_DISTANCE_MM, Screen
+from gazehouse.intake.notes import WaitError
+from gazehouse.settings import Settings, SetUp
+
+
+class Desk(NamedTuple):
+    set_up: SetUp
+    screen: Screen
+    geometry: str
+
+
+def layered(*layers: SetUp) -> SetUp:
+    """Each value from the first layer that states it."""
+    return SetUp(**{name: value for layer in reversed(layers) for name, value in layer.stated().items()})
+
+
+def desk_of(row: SetUp, facts: Facts, below: SetUp, settings: Settings) -> Desk:
+    """`matches.csv` comes before the export, and the export before all that is `below` it."""
+    has_size = (
+        min(facts.width_px or 0, facts.height_px or 0) >= 200
+        and max(facts.width_px or 0, facts.height_px or 0) <= 20_000
+    )
+    exported = (
+        SetUp(screen_width_px=facts.width_px, screen_height_px=facts.height_px) if has_size else SetUp()
+    )
+    set_up = layered(row, exported, below)
+    if set_up.screen_width_px is None or set_up.screen_height_px is None:
+        raise WaitError(
+            "its screen resolution is unknown; fill in screen_width_px and screen_height_px in players.csv, "
+            "or width_px and height_px under [screen] in gazehouse.toml"
+        )
+    if set_up.hud and set_up.hud not in settings.layout_names:
+        raise WaitError(
+            f"its HUD {set_up.hud!r} is no longer under [[layouts]] in gazehouse.toml; put it back"
+        )
+    screen = Screen.of(
+        set_up.screen_width_px,
+        set_up.screen_height_px,
+        set_up.screen_diagonal_in or DEFAULT_DIAGONAL_IN,
+        set_up.distance_cm * 10 if set_up.distance_cm else DEFAULT_DISTANCE_MM,
+    )
+    size, distance = (
+        "stated" if value else "assumed" for value in (set_up.screen_diagonal_in, set_up.distance_cm)
+    )
+    if facts.mm_per_px and not row.screen_diagonal_in:
+        screen, size = replace(screen, mm_per_px=facts.mm_per_px), "measured"
+    if facts.distance_mm and not row.distance_cm:
+        screen, distance = replace(screen, distance_mm=facts.distance_mm), "measured"
+    return Desk(set_up, replace(screen, is_y_up=facts.is_y_up), f"size {size}, distance {distance}")

@@ -1,0 +1,1 @@
+"""What the analyst types: players, ratings and matches."""

@@ -1,0 +1,1 @@
+"""The lake, the working database and publication."""

@@ -1,0 +1,258 @@
+"""The working database: its tables, and the books on what each was built from and whether it is audited."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import duckdb
+import polars as pl
+
+from gazehouse.fingerprints import fingerprint
+from gazehouse.tables.declaration import RECORDING_ID, Table, flag, text
+
+_STATES = Table(
+    "bookkeeping.tables",
+    "One row per table: what it holds and what it was built from.",
+    ("name",),
+    (
+        text("name", "The table"),
+        text("declaration", "A fingerprint of its columns"),
+        text("version", "A fingerprint of its rows; empty until it is built"),
+        text("inputs", "The versions of the tables that it was built from, as JSON"),
+        flag("is_audited", "Whether its rows have passed their blocking checks"),
+    ),
+)
+_FINGERPRINTS = Table(
+    "bookkeeping.recordings",
+    "One row per recording in a table that is built a recording at a time.",
+    ("name", "recording_id"),
+    (
+        text("name", "The table"),
+        RECORDING_ID,
+        text("fingerprint", "Of the samples, settings and code that gave its rows"),
+        flag("is_audited", "Whether its rows have passed their blocking checks"),
+    ),
+)
+
+
+@dataclass(frozen=True)
+class State:
+    version: str
+    inputs: dict[str, str]
+    is_audited: bool
+
+
+def literal(value: str) -> str:
+    """For the few places where DuckDB takes no parameter."""
+    return "'" + value.replace("'", "''") + "'"
+
+
+def among(recording_ids: Iterable[str]) -> str:
+    return f"recording_id IN ({', '.join(map(literal, recording_ids)) or 'NULL'})"
+
+
+class Reader:
+    """Queries on the working database or on a published one."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self.connection = connection
+
+    def query(self, sql: str, parameters: Sequence[Any] = ()) -> pl.DataFrame:
+        return pl.DataFrame(self.connection.sql(sql, params=parameters or None).to_arrow_table())
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+        return self.connection.execute(sql, parameters).fetchall()
+
+    def states(self) -> dict[str, State]:
+        rows = self.rows("SELECT name, version, inputs, is_audited FROM bookkeeping.tables ORDER BY name")
+        return {
+            name: State(version, json.loads(inputs), is_audited) for name, version, inputs, is_audited in rows
+        }
+
+    def fingerprints(self, table: Table) -> dict[str, str]:
+        sql = "SELECT recording_id, fingerprint FROM bookkeeping.recordings WHERE name = ? ORDER BY recording_id"
+        return dict(self.rows(sql, [table.name]))
+
+    def of_recordings(self, table: Table, recording_ids: Iterable[str], columns: str = "*") -> pl.DataFrame:
+        """Each recording's rows together, in the order written, which is time order."""
+        return self.query(f"SELECT {columns} FROM {table.name} WHERE {among(recording_ids)}")
+
+
+class Database(Reader):
+    def declare(self, tables: Sequence[Table], view_sql: Mapping[str, str]) -> None:
+        """Create what is missing, and start afresh any table whose declaration has changed."""
+        with self.transaction():
+            if not self.rows("SELECT 1 FROM duckdb_schemas() WHERE schema_name = 'bookkeeping'"):
+                self.connection.execute("CREATE SCHEMA bookkeeping; CREATE SCHEMA last_audited")
+                self._create(_STATES)
+                self._create(_FINGERPRINTS)
+            known = dict(self.rows("SELECT name, declaration FROM bookkeeping.tables"))
+            for table in tables:
+                declaration = fingerprint(table, view_sql.get(table.name))
+                if known.pop(table.name, None) != declaration:
+                    self._drop(table.name)
+                    self._create(table, view_sql.get(table.name))
+                    self.rows(
+                        "INSERT INTO bookkeeping.tables VALUES (?, ?, '', '{}', true)",
+                        [table.name, declaration],
+                    )
+            for name in known:
+                self._drop(name)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.connection.begin()
+        try:
+            yield
+        except BaseException:
+            self.connection.rollback()
+            raise
+        self.connection.commit()
+
+    def replace(self, table: Table, rows: pl.DataFrame | None, *, keeps_last_audited: bool = False) -> None:
+        """Make these the table's rows, unless they already are."""
+        rows = _conformed(table, rows)
+        version = fingerprint(rows.height, rows.hash_rows().sum() if rows.height else 0)
+        state = self.states()[table.name]
+        if version == state.version:
+            return
+        with self.transaction():
+            if keeps_last_audited and state.is_audited:
+                self.rows(f"CREATE OR REPLACE TABLE last_audited.{table.name} AS FROM {table.name}")
+            self.rows(f"DELETE FROM {table.name}")
+            self._insert(table, rows)
+            self._set_version(table, version)
+
+    def replace_view(self, table: Table, sql: str | None, version: str) -> None:
+        if version != self.states()[table.name].version:
+            with self.transaction():
+                self._create(table, sql)
+                self._set_version(table, version)
+
+    def replace_recordings(
+        self,
+        tables: Sequence[Table],
+        rows: Mapping[str, pl.DataFrame],
+        fingerprints: Mapping[str, str | None],
+    ) -> None:
+        """Commit some recordings' rows together with their fingerprints. `None` removes a recording."""
+        kept = pl.DataFrame(
+            [(key, value) for key, value in fingerprints.items() if value],
+            schema={"recording_id": pl.String, "fingerprint": pl.String},
+            orient="row",
+        )
+        these = among(fingerprints)
+        with self.transaction():
+            for table in tables:
+                if self.rows(f"DELETE FROM bookkeeping.recordings WHERE name = ? AND {these}", [table.name])[
+                    0
+                ][0]:
+                    self.rows(f"DELETE FROM {table.name} WHERE {these}")
+                self._insert(table, _conformed(table, rows.get(table.name)))
+                self._insert(_FINGERPRINTS, kept.with_columns(name=pl.lit(table.name), is_audited=False))
+                self._set_version(table, "changing")
+
+    def settle(self, table: Table, inputs: Iterable[str]) -> None:
+        """Note that the table is now up to date with these others."""
+        states = self.states()
+        version = (
+            fingerprint(self.fingerprints(table)) if table.is_per_recording else states[table.name].version
+        )
+        versions = {name: states[name].version for name in sorted(inputs) if name in states}
+        if (version, versions) != (states[table.name].version, states[table.name].inputs):
+            self.rows(
+                "UPDATE bookkeeping.tables SET version = ?, inputs = ? WHERE name = ?",
+                [version, json.dumps(versions), table.name],
+            )
+
+    def unaudited_recordings(self, table: Table) -> list[str]:
+        sql = (
+            "SELECT recording_id FROM bookkeeping.recordings WHERE name = ? AND NOT is_audited ORDER BY rowid"
+        )
+        return [recording_id for (recording_id,) in self.rows(sql, [table.name])]
+
+    def record_audit(self, table: Table, has_passed: bool, recording_ids: Sequence[str] = ()) -> None:
+        with self.transaction():
+            self.rows("UPDATE bookkeeping.tables SET is_audited = ? WHERE name = ?", [has_passed, table.name])
+            if recording_ids:
+                sql = f"UPDATE bookkeeping.recordings SET is_audited = ? WHERE name = ? AND {among(recording_ids)}"
+                self.rows(sql, [has_passed, table.name])
+            if has_passed:
+                self.rows(f"DROP TABLE IF EXISTS last_audited.{table.name}")
+
+    def restore_last_audited(self, table: Table) -> None:
+        """Take back rows that failed their checks, so that they hold up nothing else."""
+        with self.transaction():
+            self.rows(f"DELETE FROM {table.name}")
+            if self.rows(
+                "FROM duckdb_tables() WHERE schema_name = 'last_audited' AND table_name = ?", [table.name]
+            ):
+                self.rows(
+                    f"INSERT INTO {table.name} FROM last_audited.{table.name}; DROP TABLE last_audited.{table.name}"
+                )
+            self.rows("DELETE FROM bookkeeping.recordings WHERE name = ?", [table.name])
+            self.rows(
+                "UPDATE bookkeeping.tables SET version = 'restored', is_audited = true WHERE name = ?",
+                [table.name],
+            )
+
+    def _set_version(self, table: Table, version: str) -> None:
+        self.rows(
+            "UPDATE bookkeeping.tables SET version = ?, is_audited = false WHERE name = ?",
+            [version, table.name],
+        )
+
+    def _insert(self, table: Table, rows: pl.DataFrame) -> None:
+        if rows.height:
+            self.connection.register("new_rows", rows.to_arrow())
+            self.rows(f"INSERT INTO {table.name} BY NAME FROM new_rows")
+            self.connection.unregister("new_rows")
+
+    def _create(self, table: Table, view_sql: str | None = None) -> None:
+        if table.is_view:
+            nothing = ", ".join(f'NULL::{column.type} AS "{column.name}"' for column in table.columns)
+            statements = [f"CREATE OR REPLACE VIEW {table.name} AS {view_sql or f'SELECT {nothing} LIMIT 0'}"]
+        else:
+            columns = ", ".join(f'"{column.name}" {column.type}' for column in table.columns)
+            statements = [f"CREATE TABLE {table.name} ({columns})"]
+        statements.append(
+            f"COMMENT ON {'VIEW' if table.is_view else 'TABLE'} {table.name} IS {literal(table.grain)}"
+        )
+        statements += [
+            f'COMMENT ON COLUMN {table.name}."{column.name}" IS {literal(column.comment)}'
+            for column in table.columns
+        ]
+        self.connection.execute(";".join(statements))
+
+    def _drop(self, name: str) -> None:
+        sql = "SELECT table_schema, table_type FROM information_schema.tables WHERE table_name = ? AND table_schema != 'bookkeeping'"
+        for schema, kind in self.rows(sql, [name]):
+            self.rows(f"DROP {'VIEW' if kind == 'VIEW' else 'TABLE'} {schema}.{name}")
+        for books in (_STATES, _FINGERPRINTS):
+            self.rows(f"DELETE FROM {books.name} WHERE name = ?", [name])
+
+
+_POLARS_TYPES: dict[str, Any] = {
+    "VARCHAR": pl.String,
+    "BOOLEAN": pl.Boolean,
+    "INTEGER": pl.Int32,
+    "BIGINT": pl.Int64,
+    "DOUBLE": pl.Float64,
+    "DATE": pl.Date,
+    "TIMESTAMP": pl.Datetime("us"),
+}
+
+
+def frame_of(table: Table, rows: Iterable[Mapping[str, Any]]) -> pl.DataFrame:
+    """Rows as a frame of the table's columns. A column that a row lacks is null."""
+    return pl.DataFrame(
+        list(rows), schema={column.name: _POLARS_TYPES[column.type] for column in table.columns}
+    )
+
+
+def _conformed(table: Table, rows: pl.DataFrame | None) -> pl.DataFrame:
+    if rows is None or rows.is_empty():
+        return frame_of(table, [])
+    return rows.select(pl.col(column.name).cast(_POLARS_TYPES[column.type]) for column in table.columns)

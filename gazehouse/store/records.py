@@ -1,0 +1,117 @@
+"""The lake's JSON records. These shapes are the stored format: a change needs a migration."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from gazehouse.exports.recording import Facts
+from gazehouse.game.game import Game
+from gazehouse.roster.cells import name_key
+from gazehouse.roster.matches import MatchRow
+from gazehouse.settings import SetUp
+
+Place = tuple[str, str]
+"""An inbox, and a path relative to it."""
+
+
+class Samples(BaseModel):
+    """A recording's immutable Parquet file, and what came with it from the export."""
+
+    file: str
+    size_bytes: int
+    sample_count: int
+    column_count: int
+    first_ms: float
+    last_ms: float
+    signature: str
+    """A digest of its first positions, from which its id is made."""
+    probes: list[tuple[float, float, float]]
+    """The device time, x and y of samples spread over it, to recognise it by."""
+    facts: Facts
+
+
+class Source(BaseModel):
+    """A file that a recording was found in."""
+
+    inbox: str
+    path: str
+    number: int = 1
+    """Its place among the file's recordings."""
+    is_alone: bool = True
+    participant: str | None = None
+    name: str | None = None
+    rows: list[MatchRow] | None = None
+    """The rows of `matches.csv` that it had when another recording was saved over its file."""
+
+    @property
+    def place(self) -> Place:
+        return self.inbox, self.path
+
+    @property
+    def names(self) -> set[str]:
+        """What the `recording` column of `matches.csv` may call it."""
+        return {name_key(self.name or ""), str(self.number)}
+
+
+class Export(BaseModel):
+    """One recording as Tobii made it, however many files hold it and matches it is cut into."""
+
+    export_id: str
+    samples: Samples
+    sources: list[Source]
+    """The first is the fullest, which the samples came from."""
+    saved_at: datetime
+
+
+class StoredGame(BaseModel):
+    inbox: str
+    path: str
+    game: Game
+
+
+class SeenFile(BaseModel):
+    inbox: str
+    path: str
+    size_bytes: int
+    modified_ns: int
+    reader: str
+    """A fingerprint of the settings and code that read it; empty to try again next time."""
+    read_at: datetime
+    kind: Literal["gaze", "game", "unknown"] = "unknown"
+    problem: str | None = None
+    recording_count: int = 0
+    is_cut_short: bool = False
+    gone_at: datetime | None = None
+
+    @property
+    def place(self) -> Place:
+        return self.inbox, self.path
+
+
+class Ledger(BaseModel):
+    files: list[SeenFile] = []
+    verified: dict[str, int] = {}
+    """The modification time that each samples file had when its checksum was last right."""
+
+
+class Pin(BaseModel):
+    """The set-up that the roster and the settings gave an export when it was first accepted."""
+
+    player: str | None
+    set_up: SetUp
+
+
+class Pins(BaseModel):
+    exports: dict[str, Pin] = {}
+
+
+class Forgotten(BaseModel):
+    """Salted hashes of erased players' names, files and samples, to refuse them by."""
+
+    salt: str = ""
+    hashes: list[str] = []
+
+
+class Publications(BaseModel):
+    rows: list[tuple[datetime, int]] = []
