@@ -1,0 +1,42 @@
+"""The marts: each file in `sql/` is an asset, and its lineage is read from the query."""
+
+import json
+from collections.abc import Iterator
+from importlib.resources import files
+from typing import Any
+
+import dagster as dg
+import duckdb
+import polars as pl
+
+from assets.factory import Built, table_assets
+from gazehouse.store.warehouse import Warehouse
+from gazehouse.tables import marts
+from gazehouse.tables.catalog import TABLES
+from gazehouse.tables.declaration import Table
+
+
+def tables_read_by(sql: str) -> list[Table]:
+    def names(node: Any) -> Iterator[str]:
+        if isinstance(node, dict) and node.get("type") == "BASE_TABLE":
+            yield node["table_name"]
+        for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+            yield from names(child)
+
+    found = set(names(json.loads(duckdb.execute("SELECT json_serialize_sql(?)", [sql]).fetchall()[0][0])))
+    return [table for table in TABLES if table.name in found]
+
+
+def _mart(table: Table) -> dg.AssetsDefinition:
+    sql = files("gazehouse.sql").joinpath(f"{table.name}.sql").read_text("utf-8")
+
+    def build(warehouse: Warehouse) -> Built:
+        # Sums run in parallel, in no fixed order; rounding makes a rerun give the very same rows.
+        rows = warehouse.database.query(sql).with_columns(pl.col(pl.Float64).round(6))
+        return {table.name: rows.sort(table.key)}
+
+    build.__name__, build.__doc__ = f"select_{table.name}", f"```sql\n{sql}```"
+    return table_assets({table: tables_read_by(sql)}, "marts", kinds=["sql"])(build)
+
+
+mart_assets = [_mart(table) for table in marts.TABLES]

@@ -1,0 +1,1 @@
+"""The Visual Attention Index."""

@@ -1,0 +1,1 @@
+"""The pages that coaches and players open."""

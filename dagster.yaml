@@ -1,0 +1,3 @@
+# Read by `dagster dev` in this folder. `gazehouse ui` keeps its instance in the home instead.
+telemetry:
+  enabled: false

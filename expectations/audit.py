@@ -1,0 +1,136 @@
+"""Running a table's expectations on its unaudited rows, and keeping the books on the result."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import polars as pl
+
+from expectations.data_docs import write_page
+from expectations.rules import IDENTITIES, WARNINGS, Rule
+from expectations.suites import column_expectations
+from gazehouse.store.database import Database, among
+from gazehouse.store.warehouse import Warehouse
+from gazehouse.tables.declaration import Table
+
+AUDIT_RECORDINGS = 100
+SAMPLED_RECORDINGS = 3
+SAMPLED_ROWS = 100_000
+OFFENDERS = 10
+
+
+@dataclass
+class Verdict:
+    row_count: int = 0
+    failures: dict[str, list[Any]] = field(default_factory=dict)
+    """Some of the offending keys, by the expectation that they failed."""
+    results: list[Any] = field(default_factory=list)
+    """Great Expectations' own results, of the last batch."""
+
+    @property
+    def has_passed(self) -> bool:
+        return not self.failures
+
+
+def audit(warehouse: Warehouse, table: Table, *, everything: bool = False) -> Verdict:
+    """The blocking checks. Rows that are already audited are looked at again only for `everything`."""
+    database, verdict = warehouse.database, Verdict()
+    if database.states()[table.name].is_audited and not everything:
+        return verdict
+    rules = [rule for rule in IDENTITIES if rule.table == table.name]
+    for batch, these in _batches(database, table, everything):
+        verdict.results = []
+        rows = database.query(
+            f"SELECT * FROM {table.name} WHERE {these}" + f" LIMIT {SAMPLED_ROWS}" * (not table.key)
+        )
+        verdict.row_count += rows.height
+        _validate(rows, column_expectations(table), list(table.key or ["recording_id"]), verdict)
+        _check_rules(database, rules, these, verdict)
+        database.record_audit(table, verdict.has_passed, batch)
+        if not verdict.has_passed:
+            break
+    write_page(warehouse.home, table.name, verdict.results, is_blocking=True)
+    return verdict
+
+
+def warn(warehouse: Warehouse, table: Table) -> Verdict:
+    """The checks on poor data, which block nothing."""
+    verdict = Verdict()
+    _check_rules(warehouse.database, [rule for rule in WARNINGS if rule.table == table.name], "true", verdict)
+    write_page(warehouse.home, f"{table.name}_warnings", verdict.results, is_blocking=False)
+    return verdict
+
+
+def _batches(database: Database, table: Table, everything: bool) -> Iterator[tuple[list[str], str]]:
+    if table.is_per_recording:
+        ids = list(database.fingerprints(table)) if everything else database.unaudited_recordings(table)
+        for start in range(0, max(len(ids), 1), AUDIT_RECORDINGS):
+            yield (batch := ids[start : start + AUDIT_RECORDINGS]), among(batch)
+    elif table.name == "gaze_samples":
+        # The newest recordings come first: those that the quality rules have not met yet.
+        sql = "SELECT recording_id FROM recording_plans ORDER BY recording_id IN (SELECT recording_id FROM recording_quality), recording_id LIMIT ?"
+        yield [], among(key for (key,) in database.rows(sql, [SAMPLED_RECORDINGS]))
+    else:
+        yield [], "true"
+
+
+def _check_rules(database: Database, rules: Sequence[Rule], these: str, verdict: Verdict) -> None:
+    import great_expectations.expectations as gxe
+
+    for rule in rules:
+        rows = database.query(rule.sql.format(these=these)).select(
+            "subject", pl.col("value").cast(pl.Float64).alias(rule.table)
+        )
+        expectation = gxe.ExpectColumnValuesToBeBetween(
+            column=rule.table, min_value=rule.low, max_value=rule.high, description=rule.description
+        )
+        verdict.row_count = verdict.row_count or rows.height
+        _validate(rows, [expectation], ["subject"], verdict)
+
+
+def _validate(rows: pl.DataFrame, expectations: list[Any], key: list[str], verdict: Verdict) -> None:
+    from great_expectations import ExpectationSuite
+
+    # Text as categories makes the big tables' checks several times quicker.
+    frame = rows.with_columns(
+        pl.col(pl.String).cast(pl.Categorical) if rows.height > 10_000 else []
+    ).to_pandas()
+    batch = _batch_definition().get_batch({"dataframe": frame})
+    # No values go into the results, since the Data Docs made from them would then name players.
+    counts_only = {"result_format": "BASIC", "partial_unexpected_count": 0}
+    results = batch.validate(ExpectationSuite("audit", expectations), result_format=counts_only).results
+    verdict.results += results
+    for result in results:
+        if not result.success:
+            expectation = result.expectation_config.to_domain_obj()
+            with_keys = {
+                "result_format": "SUMMARY",
+                "partial_unexpected_count": OFFENDERS,
+                "unexpected_index_column_names": key,
+            }
+            found = (
+                batch.validate(expectation, result_format=with_keys).result.get(
+                    "partial_unexpected_index_list"
+                )
+                or []
+            )
+            name = (
+                expectation.description
+                or f"{result.expectation_config.type} ({getattr(expectation, 'column', 'key')})"
+            )
+            verdict.failures[name] = [" ".join(str(row.get(column)) for column in key) for row in found]
+
+
+@cache
+def _batch_definition() -> Any:
+    import great_expectations as gx
+    from great_expectations.data_context.types.base import ProgressBarsConfig
+
+    context = gx.get_context(mode="ephemeral")
+    context.variables.progress_bars = ProgressBarsConfig(globally=False)
+    return (
+        context.data_sources.add_pandas("working")
+        .add_dataframe_asset("rows")
+        .add_batch_definition_whole_dataframe("batch")
+    )

@@ -1,0 +1,126 @@
+"""What must hold across rows and tables, and what only deserves a warning."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Rule:
+    table: str
+    description: str
+    sql: str
+    """Gives a `subject` and a `value` on each row. `{these}` narrows it to the recordings under audit."""
+    low: float = 0
+    high: float = 0
+
+
+_SUM_OF_SLICES = """
+    SELECT recording_id AS subject, greatest(
+        abs(sum(slice.valid_minutes) - any_value(whole.valid_minutes)),
+        abs(sum(slice.fixations_per_min * slice.valid_minutes) - any_value(whole.fixations_per_min * whole.valid_minutes)) / 100
+    ) AS value
+    FROM {table} AS slice JOIN match_metrics AS whole USING (recording_id) WHERE {{these}} GROUP BY ALL
+"""
+
+IDENTITIES = (
+    Rule(
+        "recording_quality",
+        "Valid time is at most the recording's length",
+        "SELECT recording_id AS subject, valid_minutes - duration_minutes AS value FROM recording_quality WHERE {these}",
+        low=-1e9,
+        high=1e-6,
+    ),
+    Rule(
+        "recording_quality",
+        "A recording has a reason exactly when it is rejected",
+        """SELECT recording_id AS subject, (is_accepted = (rejection_reason IS NOT NULL))::INT AS value
+        FROM recording_quality WHERE {these}""",
+    ),
+    Rule(
+        "valid_spans",
+        "The spans add up to the valid time",
+        """SELECT recording_id AS subject, abs(sum(end_ms - start_ms) / 60000 - any_value(valid_minutes)) AS value
+        FROM valid_spans JOIN recording_quality USING (recording_id) WHERE {these} GROUP BY ALL""",
+        high=1e-6,
+    ),
+    Rule(
+        "recordings",
+        "Every recording's player is in players",
+        """SELECT recording_id AS subject, (players.player_id IS NULL)::INT AS value
+        FROM recordings LEFT JOIN players USING (player_id)""",
+    ),
+    Rule(
+        "fixations",
+        "Every fixation lies within a span of valid time",
+        """SELECT recording_id AS subject,
+            max(coalesce(greatest(s.start_ms - f.start_ms, f.end_ms - s.end_ms, 0), 1e9)) AS value
+        FROM (FROM fixations WHERE {these}) AS f
+        LEFT JOIN (FROM valid_spans WHERE {these}) AS s USING (recording_id, span) GROUP BY ALL""",
+        high=0.01,
+    ),
+    Rule(
+        "visits",
+        "Visits cover their fixations: in each span and area, the same number from the same start to the same end",
+        """WITH of_visits AS (
+            SELECT recording_id, span, aoi, sum(fixation_count) AS n, min(start_ms) AS first, max(end_ms) AS last, sum(duration_ms) AS ms
+            FROM visits WHERE {these} GROUP BY ALL
+        ), of_fixations AS (
+            SELECT recording_id, span, aoi, count(*) AS n, min(start_ms) AS first, max(end_ms) AS last, sum(duration_ms) AS ms
+            FROM fixations WHERE {these} GROUP BY ALL
+        )
+        SELECT recording_id AS subject, count(*) FILTER (
+            (v.n, v.first, v.last) IS DISTINCT FROM (f.n, f.first, f.last) OR v.ms < f.ms - 0.01 * f.n
+        ) AS value
+        FROM of_visits AS v FULL JOIN of_fixations AS f USING (recording_id, span, aoi) GROUP BY ALL""",
+    ),
+    Rule(
+        "transitions",
+        "The shares that leave an area sum to 1",
+        """SELECT recording_id || ' ' || from_aoi AS subject, sum(share) AS value
+        FROM transitions WHERE {these} GROUP BY recording_id, from_aoi""",
+        low=1 - 1e-9,
+        high=1 + 1e-9,
+    ),
+    Rule(
+        "match_metrics",
+        "There are metrics for every accepted recording, and for no other",
+        """SELECT recording_id AS subject, (coalesce(is_accepted, false) = (match_metrics.player_id IS NULL))::INT AS value
+        FROM recordings FULL JOIN match_metrics USING (recording_id)""",
+    ),
+    *(
+        Rule(
+            table,
+            "The slices add up to the whole match, in time and in fixations",
+            _SUM_OF_SLICES.format(table=table),
+            high=0.03,
+        )
+        for table in ("stage_metrics", "minute_metrics", "context_metrics")
+    ),
+)
+
+WARNINGS = (
+    Rule(
+        "player_data_quality",
+        "No player's loss of samples has risen by over ten points",
+        "SELECT player_id AS subject, loss_rise AS value FROM player_data_quality",
+        low=-1,
+        high=0.1,
+    ),
+    Rule(
+        "player_data_quality",
+        "No player's gaze is drifting off screen: a rise of over three points",
+        "SELECT player_id AS subject, offscreen_rise AS value FROM player_data_quality",
+        low=-1,
+        high=0.03,
+    ),
+    Rule(
+        "player_data_quality",
+        "No player has over half of their recordings rejected",
+        "SELECT player_id AS subject, rejected_count / recording_count AS value FROM player_data_quality",
+        high=0.5,
+    ),
+    Rule(
+        "source_files",
+        "No file in an inbox is refused or waiting",
+        "SELECT path AS subject, (status IN ('refused', 'waiting'))::INT AS value FROM source_files WHERE is_present",
+    ),
+)

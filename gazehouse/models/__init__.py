@@ -1,0 +1,1 @@
+"""The Visual Attention Index, and the evaluation that every model shares."""

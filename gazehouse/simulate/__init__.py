@@ -1,0 +1,1 @@
+"""Simulated players with a known truth."""

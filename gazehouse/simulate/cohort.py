@@ -1,0 +1,163 @@
+"""A simulated cohort, and the home that its analyst would have filled."""
+
+import csv
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from gazehouse.errors import UserError
+from gazehouse.gaze.screen import Screen
+from gazehouse.home import Home
+from gazehouse.progress import Progress, silently
+from gazehouse.simulate.game import Game, draw_game, opendota_match
+from gazehouse.simulate.habits import MEAN_MMR, SD_MMR, draw_habits, on_the_day
+from gazehouse.simulate.scanpath import draw_scanpath
+from gazehouse.simulate.tracker import Tracker, record
+from gazehouse.simulate.writers import Session, write_pro_lab, write_studio
+
+HORN_KEY = "F9"
+_SCREEN = Screen.of(1920, 1080)
+
+
+@dataclass(frozen=True)
+class Cohort:
+    players: int = 12
+    matches: int | Sequence[int] = 4
+    """For each player, or one number for all."""
+    minutes: float = 20
+    skill_share: float = 0.5
+    """How much of the skill-linked habits' variance between players MMR explains; 0 for none."""
+    mmrs: Sequence[int] | None = None
+    tracker: Tracker = field(default_factory=Tracker)
+    bad_recordings: int = 0
+    has_games: bool = True
+    dialect: Literal["studio", "pro_lab", "mixed"] = "mixed"
+    is_full: bool = False
+    """Whether exports have every column ticked."""
+    last_day: date = date(2026, 6, 30)
+    seed: int = 0
+
+
+PRESETS = {
+    "squad": Cohort(bad_recordings=2),
+    "demo": Cohort(players=20, matches=4, minutes=14, skill_share=0.7, bad_recordings=3),
+    # The cohorts of Avemo (2015, table 5) and Perry (2020, table 1).
+    "avemo": Cohort(
+        players=7,
+        matches=(31, 20, 4, 6, 9, 22, 11),
+        minutes=35,
+        mmrs=(3000, 3300, 3400, 3600, 3793, 4400, 5000),
+        tracker=Tracker(rate_hz=30),
+        has_games=False,
+    ),
+    "perry": Cohort(
+        players=7,
+        matches=(1, 1, 1, 1, 3, 1, 3),
+        minutes=40,
+        mmrs=(385, 385, 1155, 1925, 2695, 2695, 5120),
+        has_games=False,
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Match:
+    player: str
+    mmr: int
+    role: int
+    number: int
+    session: Session
+    game: Game
+    truth: pl.DataFrame
+    """The scanpath: one row per true fixation."""
+    samples: pl.DataFrame
+
+
+def simulate(cohort: Cohort) -> Iterator[Match]:
+    """Each match depends only on the seed, its player's number and its own, so a cohort can grow."""
+    counts = _match_counts(cohort)
+    for index, count in enumerate(counts):
+        rng = np.random.default_rng([cohort.seed, index])
+        drawn = int(np.clip(rng.normal(MEAN_MMR, SD_MMR), 300, 7500).round(-1))
+        mmr, role, player = (
+            cohort.mmrs[index] if cohort.mmrs else drawn,
+            index % 5 + 1,
+            f"simulated-{index + 1:02}",
+        )
+        habits = draw_habits(rng, mmr, cohort.skill_share, role if cohort.has_games else 3)
+        tracker = replace(cohort.tracker, noise_deg=cohort.tracker.noise_deg * rng.uniform(0.7, 1.4))
+        for number in range(1, count + 1):
+            rng = np.random.default_rng([cohort.seed, index, number])
+            game = draw_game(rng, cohort.minutes) if cohort.has_games else Game(round(cohort.minutes * 60))
+            truth = draw_scanpath(rng, on_the_day(rng, habits), game, _SCREEN)
+            is_bad = number == count and index < cohort.bad_recordings
+            used = (
+                replace(tracker, fault="miscalibrated" if index % 2 else "loses_eyes") if is_bad else tracker
+            )
+            started_at = datetime.combine(
+                cohort.last_day - timedelta(days=4 * (count - number)), time(19, index % 60)
+            )
+            keys = [(game.horn_at_s * 1000, HORN_KEY)] if cohort.has_games else []
+            session = Session(player, f"simulated match {number}", started_at, _SCREEN, keys)
+            yield Match(
+                player,
+                mmr,
+                role,
+                number,
+                session,
+                game,
+                truth,
+                record(rng, truth, _SCREEN, used, game.recording_s),
+            )
+
+
+def write_cohort(home: Home, cohort: Cohort, progress: Progress = silently) -> int:
+    """Fill a home that holds no data yet, and count the matches."""
+    typed = [path for name in ("players", "matches") for path in home.sheets(name)]
+    if (
+        home.lake.exists()
+        or any(home.inbox.rglob("*.*"))
+        or any(path.read_bytes().strip().count(b"\n") for path in typed)
+    ):
+        raise UserError(
+            f"{home.root} already holds data; give simulated players a home of their own with --home"
+        )
+    players: dict[str, dict[str, Any]] = {}
+    matches: list[dict[str, Any]] = []
+    total = sum(_match_counts(cohort))
+    for serial, match in enumerate(progress(simulate(cohort), total, "Simulating matches")):
+        row = {"player": match.player, "mmr": match.mmr, "account_id": 1000 + len(players)}
+        account_id = players.setdefault(match.player, row)["account_id"]
+        path = home.inbox / match.player / f"match-{match.number:02}.tsv"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        is_studio = cohort.dialect == "studio" or (cohort.dialect == "mixed" and len(players) % 2)
+        (write_studio if is_studio else write_pro_lab)(path, match.samples, match.session, cohort.is_full)
+        if cohort.has_games:
+            match_id = 9_000_000_000 + serial
+            game = opendota_match(
+                np.random.default_rng([cohort.seed, match_id]), match.game, match_id, account_id, match.role
+            )
+            path.with_name(f"{match_id}.json").write_text(json.dumps(game), "utf-8")
+            file = path.relative_to(home.inbox).as_posix()
+            matches.append({"file": file, "match_id": match_id, "horn_at_s": match.game.horn_at_s})
+    _write_rows(home.root / "players.csv", list(players.values()))
+    if matches:
+        _write_rows(home.root / "matches.csv", matches)
+    return total
+
+
+def _match_counts(cohort: Cohort) -> list[int]:
+    return [cohort.matches] * cohort.players if isinstance(cohort.matches, int) else list(cohort.matches)
+
+
+def _write_rows(path: Path, rows: list[dict[str, Any]]) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)

@@ -1,0 +1,1 @@
+"""The regression and hyperplane studies of Avemo (2015)."""

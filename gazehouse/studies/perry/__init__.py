@@ -1,0 +1,1 @@
+"""The gaze-bin and LSTM studies of Perry (2020)."""

@@ -1,0 +1,230 @@
+"""The `gazehouse` command. Heavy libraries are imported only by the commands that need them."""
+
+import io
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazehouse.errors import DISK_FULL, UserError
+from gazehouse.home import Home
+
+app = typer.Typer(
+    help="An eye-tracking warehouse for Dota 2.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+HomeOption = Annotated[
+    Path | None,
+    typer.Option("--home", metavar="DIR", help="The home; else GAZEHOUSE_HOME, else ./warehouse."),
+]
+Recordings = Annotated[list[str] | None, typer.Option("--recording", help="Compute this recording again.")]
+Players = Annotated[
+    list[str] | None, typer.Option("--player", help="Compute this player's recordings again.")
+]
+Force = Annotated[bool, typer.Option("--force", help="Compute everything again.")]
+Reapply = Annotated[
+    bool, typer.Option("--reapply", help="Apply today's roster and set-up to earlier recordings too.")
+]
+
+Format = StrEnum("Format", ["table", "csv", "json"])
+Preset = StrEnum("Preset", ["squad", "demo", "avemo", "perry"])
+Dialect = StrEnum("Dialect", ["mixed", "studio", "pro_lab"])
+
+
+def _home(stated: Path | None) -> Home:
+    """The home, with any waiting publication put in place."""
+    home = Home.locate(stated)
+    if home.pending.exists():
+        from gazehouse.store.published import finish_swap
+
+        finish_swap(home)
+    return home
+
+
+@app.command()
+def demo(
+    home: Annotated[Path, typer.Option(metavar="DIR", help="A home for the demo alone.")] = Path(
+        "gazehouse-demo"
+    ),
+) -> None:
+    """Simulate a squad, run the night, and show the result."""
+    from orchestration.commands.demo import run_demo
+
+    run_demo(_home(home))
+
+
+@app.command()
+def init(home: HomeOption = None) -> None:
+    """Write commented settings, roster templates and the inbox."""
+    from orchestration.commands.init import initialise
+
+    initialise(_home(home))
+
+
+@app.command()
+def ingest(
+    home: HomeOption = None,
+    recording: Recordings = None,
+    player: Players = None,
+    force: Force = False,
+    reapply: Reapply = False,
+) -> None:
+    """Load new exports and publish their tables, without models."""
+    from orchestration.commands.run import run_night
+
+    run_night(_home(home), "ingest", recordings=recording, players=player, force=force, reapply=reapply)
+
+
+@app.command()
+def run(
+    home: HomeOption = None,
+    recording: Recordings = None,
+    player: Players = None,
+    force: Force = False,
+    reapply: Reapply = False,
+) -> None:
+    """Run the nightly job: ingest, models and reports."""
+    from orchestration.commands.run import run_night
+
+    run_night(_home(home), "nightly", recordings=recording, players=player, force=force, reapply=reapply)
+
+
+@app.command()
+def study(
+    name: Annotated[
+        str | None, typer.Argument(help="regression, hyperplanes, gaze-bins or lstm; all by default.")
+    ] = None,
+    home: HomeOption = None,
+    force: Force = False,
+) -> None:
+    """Repeat the theses' experiments on this cohort."""
+    from orchestration.commands.run import run_studies
+
+    run_studies(_home(home), name, force)
+
+
+@app.command()
+def sql(
+    query: Annotated[str, typer.Argument(help="The query, or - to read it from standard input.")],
+    home: HomeOption = None,
+    format: Format = Format.table,
+) -> None:
+    """Query the published warehouse, read-only."""
+    from orchestration.commands.sql import print_query
+
+    print_query(_home(home), sys.stdin.read() if query == "-" else query, format.value)
+
+
+@app.command()
+def status(
+    home: HomeOption = None,
+    everything: Annotated[bool, typer.Option("--all", help="List every item, however many.")] = False,
+    write_matches: Annotated[
+        bool,
+        typer.Option(
+            "--write-matches", help="Add prefilled rows to matches.csv for recordings without a clock."
+        ),
+    ] = False,
+) -> None:
+    """Show the last run and what needs attention. Exits 1 after a failed run or when stale."""
+    from orchestration.commands.status import print_status
+
+    if write_matches:
+        from orchestration.commands.match_rows import write_missing_rows
+
+        write_missing_rows(_home(home))
+    elif not print_status(_home(home), everything):
+        raise typer.Exit(1)
+
+
+@app.command()
+def ui(home: HomeOption = None, port: int = 3000) -> None:
+    """Start Dagster's UI and daemon on this machine, with the schedules on."""
+    from orchestration.commands.ui import serve
+
+    raise typer.Exit(serve(_home(home), port))
+
+
+@app.command()
+def inspect(file: Path, home: HomeOption = None) -> None:
+    """Show what would be read from a file, and its quality, without loading it."""
+    from orchestration.commands.inspect import print_inspection
+
+    print_inspection(Home.locate(home), file)
+
+
+@app.command()
+def simulate(
+    home: HomeOption = None,
+    preset: Preset = Preset.squad,
+    players: Annotated[int | None, typer.Option(min=1)] = None,
+    matches: Annotated[int | None, typer.Option(min=1, help="For each player.")] = None,
+    minutes: Annotated[float | None, typer.Option(min=0.1, max=600)] = None,
+    skill_share: Annotated[
+        float | None, typer.Option(min=0, max=1, help="How much of the habits skill explains.")
+    ] = None,
+    rate_hz: Annotated[float | None, typer.Option(min=10, max=2000)] = None,
+    noise_deg: Annotated[float | None, typer.Option(min=0, max=5)] = None,
+    bad_recordings: Annotated[int | None, typer.Option(min=0)] = None,
+    dialect: Dialect = Dialect.mixed,
+    full: Annotated[
+        bool, typer.Option("--full", help="Write every column, as when everything is ticked.")
+    ] = False,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+) -> None:
+    """Write a simulated cohort's exports, game files and roster into an empty home."""
+    from orchestration.commands.demo import write_simulation
+
+    cohort = {
+        "players": players,
+        "matches": matches,
+        "minutes": minutes,
+        "skill_share": skill_share,
+        "bad_recordings": bad_recordings,
+    }
+    cohort_ = {**cohort, "dialect": dialect.value, "is_full": full, "seed": seed}
+    write_simulation(_home(home), preset.value, cohort_, {"rate_hz": rate_hz, "noise_deg": noise_deg})
+
+
+@app.command()
+def rebuild(home: HomeOption = None) -> None:
+    """Check the lake, and rebuild every table and report from it."""
+    from orchestration.commands.rebuild import rebuild_home
+
+    rebuild_home(_home(home))
+
+
+@app.command()
+def forget(
+    player: str,
+    home: HomeOption = None,
+    lift: Annotated[
+        bool, typer.Option("--lift", help="Let new recordings load under this name again.")
+    ] = False,
+) -> None:
+    """Erase a player from the lake, the databases, the models, the reports and the run history."""
+    from orchestration.commands.forget import forget_player, lift_name
+
+    (lift_name if lift else forget_player)(_home(home), player)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app()
+    except UserError as error:
+        sys.exit(f"gazehouse: {error}")
+    except OSError as error:
+        cause = (
+            "the disk is full; free some space and run again"
+            if error.errno in DISK_FULL
+            else error.strerror or error
+        )
+        sys.exit(f"gazehouse: {f'{error.filename}: ' if error.filename else ''}{cause}")

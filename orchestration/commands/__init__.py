@@ -1,0 +1,1 @@
+"""What each command does. They are imported only when they run, so that the light ones start quickly."""

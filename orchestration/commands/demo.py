@@ -1,0 +1,56 @@
+"""`gazehouse demo` and `gazehouse simulate`."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import Any
+
+from gazehouse.errors import UserError
+from gazehouse.home import Home
+from gazehouse.progress import progress_bar
+from gazehouse.simulate.cohort import PRESETS, write_cohort
+from gazehouse.store.published import open_published
+from orchestration.commands.printing import counted, print_table
+from orchestration.commands.run import run_night
+
+
+def write_simulation(
+    home: Home, preset: str, changes: Mapping[str, Any], tracker_changes: Mapping[str, Any]
+) -> None:
+    """The preset, but for the changes that are not `None`."""
+    cohort = PRESETS[preset]
+    if changes.get("players") is not None and cohort.mmrs:
+        raise UserError(f"the {preset} preset has its own players; leave out --players")
+    tracker = replace(
+        cohort.tracker, **{name: value for name, value in tracker_changes.items() if value is not None}
+    )
+    cohort = replace(
+        cohort, tracker=tracker, **{name: value for name, value in changes.items() if value is not None}
+    )
+    print(f"Wrote {counted(write_cohort(home, cohort, progress_bar), 'simulated match')} to {home.inbox}")
+
+
+def run_demo(home: Home) -> None:
+    finished = home.work / "demo"
+    if not finished.exists():
+        write_simulation(home, "demo", {"last_day": date.today() - timedelta(days=1)}, {})
+        finished.parent.mkdir(exist_ok=True)
+        finished.touch()
+    run_night(home, "nightly")
+    with open_published(home) as connection:
+        print("\nThe Visual Attention Index of the simulated players, with its 80% interval:")
+        connection.execute(
+            """SELECT player_id, mmr, vai::INT AS vai, vai_low::INT AS vai_low, vai_high::INT AS vai_high
+            FROM player_vai JOIN players USING (player_id) ORDER BY vai DESC, player_id"""
+        )
+        print_table([column[0] for column in connection.description], connection.fetchall())
+        for (verdict,) in connection.execute("SELECT verdict FROM vai_models WHERE is_current").fetchall():
+            print(verdict)
+    at_home = f"--home {shlex.quote(str(home.root))}"
+    print(
+        f"\nNext:\n  open {home.reports / 'index.html'}\n"
+        f'  gazehouse sql "FROM player_summaries" {at_home}\n'
+        f"  gazehouse study regression {at_home}\n"
+        f"  gazehouse ui {at_home}"
+    )

@@ -1,0 +1,88 @@
+"""`gazehouse sql`."""
+
+import csv
+import json
+import math
+import sys
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+import duckdb
+
+from gazehouse.errors import UserError
+from gazehouse.home import Home
+from gazehouse.store.published import open_published
+from orchestration.commands.printing import print_table
+
+TABLE_ROWS = 1000
+
+
+def print_query(home: Home, query: str, format_: str) -> None:
+    with open_published(home) as connection:
+        try:
+            # A read-only connection would still let COPY write over a file.
+            kinds = {statement.type.name for statement in connection.extract_statements(query)}
+            if not kinds or kinds - {"SELECT", "EXPLAIN", "PRAGMA", "SET", "MULTI", "CREATE"}:
+                raise UserError(
+                    "the warehouse is read-only; give a SELECT, and use --format csv to save its rows"
+                )
+            connection.execute(query)
+            columns = [column[0] for column in connection.description or ()]
+            {"table": _table, "csv": _csv, "json": _json}[format_](columns, _rows(connection))
+        except duckdb.Error as error:
+            cause = " ".join(str(error).split("\n\nLINE")[0].split())
+            has_moved = "No files found" in cause and "lake" in cause
+            raise UserError(
+                "the lake is not where it was; run `gazehouse ingest`" if has_moved else cause
+            ) from None
+
+
+def _rows(connection: duckdb.DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:
+    while rows := connection.fetchmany(10_000):
+        yield from rows
+
+
+def _table(columns: list[str], rows: Iterator[tuple[Any, ...]]) -> None:
+    print_table(columns, (row for _, row in zip(range(TABLE_ROWS), rows, strict=False)))
+    if next(rows, None):
+        print(
+            f"Only the first {TABLE_ROWS:,} rows are shown; use --format csv for all of them.",
+            file=sys.stderr,
+        )
+
+
+def _csv(columns: list[str], rows: Iterator[tuple[Any, ...]]) -> None:
+    def cell(value: Any) -> Any:
+        """A spreadsheet runs text that starts like a formula, unless an apostrophe leads it."""
+        return (
+            f"'{value}"
+            if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+            else value
+        )
+
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(map(cell, columns))
+    writer.writerows(map(cell, row) for row in rows)
+
+
+def _json(columns: list[str], rows: Iterator[tuple[Any, ...]]) -> None:
+    def other(value: Any) -> Any:
+        return (
+            float(value)
+            if isinstance(value, Decimal)
+            else value.isoformat()
+            if hasattr(value, "isoformat")
+            else str(value)
+        )
+
+    keys = [
+        f"{name}_{columns[:index].count(name)}" if name in columns[:index] else name
+        for index, name in enumerate(columns)
+    ]
+    encoder = json.JSONEncoder(ensure_ascii=False, default=other)
+    sys.stdout.write("[")
+    for number, row in enumerate(rows):
+        finite = (None if isinstance(value, float) and not math.isfinite(value) else value for value in row)
+        sys.stdout.write(",\n" * (number > 0) + encoder.encode(dict(zip(keys, finite, strict=True))))
+    sys.stdout.write("]\n")

@@ -1,0 +1,109 @@
+"""`gazehouse status`, and the summary that ends a run."""
+
+from datetime import UTC, datetime
+from itertools import groupby
+
+import duckdb
+
+from gazehouse.home import Home
+from gazehouse.store.journal import Journal, now
+from gazehouse.store.published import open_published
+from orchestration.commands.printing import counted, plain
+
+SHOWN_PER_KIND = 25
+_HEADINGS = {
+    "unreachable": "Inboxes that could not be read",
+    "erased": "Files of erased players",
+    "lake": "Damaged files in the lake",
+    "roster": "Roster lines that could not be read",
+    "refused": "Refused files",
+    "waiting": "Files that are waiting",
+    "rejected": "Rejected recordings",
+    "loaded": "Files that loaded in part",
+    "screen": "Screens that seem wrong",
+    "player": "Players",
+    "date": "Dates",
+    "set_up": "Changed set-ups",
+    "matches": "Matches",
+    "game": "Game files",
+    "clock": "Game clocks",
+}
+
+
+def print_status(home: Home, everything: bool) -> bool:
+    """Whether all is well: the last run finished, every inbox was reached, and the warehouse is fresh."""
+    journal = Journal.of(home)
+    is_well = _print_last_run(home, journal)
+    if not home.published.exists():
+        print(f"Nothing is published in {home.root} yet; put exports in its inbox and run `gazehouse run`.")
+        return is_well
+    with open_published(home) as connection:
+        published_at = connection.execute("SELECT max(published_at) FROM publications").fetchall()[0][0]
+        checked_at = datetime.fromisoformat(journal.checked_at) if journal.checked_at else published_at
+        print(f"Published {_local(published_at)}, and last found up to date {_local(checked_at)}.")
+        if (hours := (now() - checked_at).total_seconds() / 3600) > journal.stale_after_hours:
+            print(
+                f"The warehouse is stale: no run has finished for {hours:.0f} hours. Check the schedule, or run `gazehouse run`."
+            )
+            is_well = False
+        kinds = print_summary(home, connection, everything)
+        clockless = connection.execute(
+            "SELECT count(*) FROM recordings WHERE is_accepted AND horn_ms IS NULL"
+        ).fetchall()[0][0]
+    if clockless:
+        print(
+            f"\nWithout a game clock: {counted(clockless, 'recording')}, measured only as a whole, draft included. "
+            "Fill in horn_at_s in matches.csv (`gazehouse status --write-matches` adds the rows), or name a horn_marker in gazehouse.toml."
+        )
+    return is_well and "unreachable" not in kinds
+
+
+def print_summary(home: Home, connection: duckdb.DuckDBPyConnection, everything: bool = False) -> set[str]:
+    """The warehouse's size and what needs attention. Gives the kinds of item found."""
+    recordings, accepted, players, is_simulated = connection.execute(
+        "SELECT count(*), count(*) FILTER (is_accepted), count(DISTINCT player_id), bool_or(is_simulated) FROM recordings"
+    ).fetchall()[0]
+    simulated = " The gaze is simulated, and proves nothing about real players." if is_simulated else ""
+    print(
+        f"{counted(recordings, 'recording')} of {counted(players, 'player')}; {accepted:,} accepted.{simulated}"
+    )
+    if home.pending.exists():
+        print(f"A newer warehouse is waiting: close the program that has {home.published.name} open.")
+    items = connection.execute("SELECT kind, subject, advice FROM attention ORDER BY ALL").fetchall()
+    found = {kind: list(group) for kind, group in groupby(items, key=lambda item: item[0])}
+    for kind, heading in _HEADINGS.items():
+        shown = found.get(kind, [])[: None if everything else SHOWN_PER_KIND]
+        if shown:
+            print(f"\n{heading} ({len(found[kind])})")
+            print(*(f"  {plain(subject)}: {plain(advice)}" for _, subject, advice in shown), sep="\n")
+            if len(shown) < len(found[kind]):
+                print(f"  and {len(found[kind]) - len(shown)} more; `gazehouse status --all` lists them")
+    return set(found)
+
+
+def _print_last_run(home: Home, journal: Journal) -> bool:
+    if journal.started_at is None:
+        return True
+    when = _local(datetime.fromisoformat(journal.started_at))
+    if journal.outcome == "succeeded":
+        print(f"The last run, {when}, succeeded.")
+        return True
+    if journal.outcome == "running" and _is_locked(home):
+        print(f"A run has been going since {when}.")
+        return True
+    print(f"The last run, {when}, failed: {plain(journal.error or 'it was interrupted; run it again')}")
+    return False
+
+
+def _is_locked(home: Home) -> bool:
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(home.run_lock, timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
+def _local(utc: datetime) -> str:
+    return f"{utc.replace(tzinfo=UTC).astimezone():%Y-%m-%d %H:%M}"

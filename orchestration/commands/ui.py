@@ -1,0 +1,53 @@
+"""`gazehouse ui`."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+
+from gazehouse.errors import UserError
+from gazehouse.home import HOME_VARIABLE, Home
+from gazehouse.settings import load_settings
+from orchestration.instance import instance_folder
+
+LOOPBACK = "127.0.0.1"
+_WORKSPACE = (
+    "load_from:\n  - python_module: {module_name: orchestration.definitions, location_name: gazehouse}\n"
+)
+
+
+def serve(home: Home, port: int) -> int:
+    """Run the web server and the daemon until they are stopped."""
+    load_settings(home.settings)
+    with socket.socket() as probe:
+        if probe.connect_ex((LOOPBACK, port)) == 0:
+            raise UserError(f"port {port} is in use; stop the other server, or choose another with --port")
+    folder = instance_folder(home)
+    (folder / "workspace.yaml").write_text(_WORKSPACE, "utf-8")
+    print(
+        f"Dagster's UI for {home.root}: http://{LOOPBACK}:{port} (Ctrl-C stops it, and the schedules with it)",
+        flush=True,
+    )
+    command = [
+        sys.executable,
+        "-m",
+        "dagster",
+        "dev",
+        "--workspace",
+        "workspace.yaml",
+        "--host",
+        LOOPBACK,
+        "--port",
+        str(port),
+    ]
+    environment = {**os.environ, "DAGSTER_HOME": str(folder), HOME_VARIABLE: str(home.root)}
+    with subprocess.Popen(command, cwd=folder, env=environment) as server:
+        # A service manager signals only this process.
+        signal.signal(signal.SIGTERM, lambda *_: server.terminate())
+        try:
+            return server.wait()
+        except KeyboardInterrupt:
+            server.terminate()
+            server.wait()
+            return 0

@@ -1,0 +1,63 @@
+"""When the jobs run by themselves. All of it is on by default."""
+
+import dagster as dg
+from tzlocal import get_localzone_name
+
+from gazehouse.errors import UserError
+from gazehouse.home import Home
+from gazehouse.settings import ScheduleSettings, load_settings
+from gazehouse.store.journal import is_idle
+from gazehouse.store.published import finish_swap
+from orchestration import jobs
+
+_WEEKDAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat")
+_STUDIES_AFTER_HOURS = 1
+
+
+def build_schedules(home: Home) -> list[dg.ScheduleDefinition]:
+    try:
+        settings = load_settings(home.settings).schedule
+    except UserError:
+        settings = ScheduleSettings()  # the UI must still load; the next run reports the mistake
+    zone, at = settings.timezone or get_localzone_name() or "UTC", settings.at
+    days_later, study_hour = divmod(at.hour + _STUDIES_AFTER_HOURS, 24)
+    study_day = (_WEEKDAYS.index(settings.studies_on) + days_later) % 7
+    on = dg.DefaultScheduleStatus.RUNNING
+
+    @dg.schedule(
+        job=jobs.nightly,
+        cron_schedule=f"{at.minute} {at.hour} * * *",
+        execution_timezone=zone,
+        default_status=on,
+    )
+    def every_night() -> dg.RunRequest | dg.SkipReason:
+        """Each run loads whatever has arrived since the last, so a missed night costs nothing."""
+        try:
+            if is_idle(home, jobs.nightly.name):
+                return dg.SkipReason("Nothing has changed since the last run.")
+        except UserError:
+            pass
+        return dg.RunRequest()
+
+    @dg.schedule(
+        job=jobs.study,
+        cron_schedule=f"{at.minute} {study_hour} * * {study_day}",
+        execution_timezone=zone,
+        default_status=on,
+    )
+    def every_week() -> dg.RunRequest | dg.SkipReason:
+        """A study whose inputs have not changed computes nothing."""
+        return (
+            dg.RunRequest() if home.published.exists() else dg.SkipReason("Nothing has been published yet.")
+        )
+
+    return [every_night, every_week]
+
+
+@dg.sensor(minimum_interval_seconds=60, default_status=dg.DefaultSensorStatus.RUNNING)
+def finish_publication() -> dg.SkipReason:
+    """Windows cannot replace an open file, so a new warehouse may be waiting for a reader to let go."""
+    is_done = finish_swap(Home.locate())
+    return dg.SkipReason(
+        "No publication is waiting." if is_done else "gazehouse.duckdb is still open in another program."
+    )

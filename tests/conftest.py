@@ -1,0 +1,106 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+from hypothesis import HealthCheck, settings
+
+from gazehouse.home import Home
+from gazehouse.simulate.cohort import Cohort, write_cohort
+from gazehouse.store.database import Reader
+from gazehouse.store.published import open_published
+from orchestration.commands.run import execute
+
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("real_data") and not SHARED_DATA.is_dir():
+        pytest.skip(f"the public recordings are not in {SHARED_DATA}")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    return SHARED_DATA
+
+
+@pytest.fixture
+def home(tmp_path):
+    home = Home(tmp_path / "home")
+    home.inbox.mkdir(parents=True)
+    return home
+
+
+@pytest.fixture(scope="session")
+def query():
+    """Runs SQL on a home's published warehouse, and gives a Polars frame."""
+
+    def query(home, sql, parameters=()):
+        with open_published(home) as connection:
+            return Reader(connection).query(sql, parameters)
+
+    return query
+
+
+@pytest.fixture(scope="session")
+def build_once(tmp_path_factory):
+    """Makes a home for all of pytest's workers to share. Tests must not change it."""
+    base = tmp_path_factory.getbasetemp()
+    base = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
+
+    def build_once(name, fill):
+        home = Home(base / name)
+        with FileLock(base / f"{name}.lock"):
+            if not (base / f"{name}.built").exists():
+                shutil.rmtree(home.root, ignore_errors=True)
+                home.inbox.mkdir(parents=True)
+                fill(home)
+                (base / f"{name}.built").touch()
+        return home
+
+    return build_once
+
+
+@pytest.fixture(scope="session")
+def squad_cohort():
+    return Cohort(players=8, matches=3, minutes=6, skill_share=0.8, bad_recordings=2, seed=11)
+
+
+@pytest.fixture(scope="session")
+def squad(build_once, squad_cohort):
+    """A simulated squad after its first night."""
+
+    def fill(home):
+        write_cohort(home, squad_cohort)
+        execute(home, "nightly")
+
+    return build_once("squad", fill)
+
+
+@pytest.fixture
+def own_squad(squad, tmp_path):
+    """A copy of the squad's home that a test may change."""
+    return Home(Path(shutil.copytree(squad.root, tmp_path / "squad")))
+
+
+@pytest.fixture(scope="session")
+def eyex(build_once, shared_data):
+    """The 25 EyeX recordings after their first night, novices as Herald and the rest as Divine."""
+    from benchmarks.eyex import write_eyex
+
+    def fill(home):
+        write_eyex(home, shared_data)
+        execute(home, "nightly")
+
+    return build_once("eyex", fill)
