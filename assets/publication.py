@@ -8,14 +8,28 @@ from expectations.checks import check_specs, run_checks
 from gazehouse.store.published import finish_swap
 from gazehouse.store.publishing import publish, stage_publication
 from gazehouse.store.warehouse import Warehouse
+from gazehouse.studies.runner import stored_results
 from gazehouse.tables import vai
-from gazehouse.tables.catalog import INGEST_TABLES
+from gazehouse.tables.catalog import INGEST_TABLES, STUDY_TABLES
 from gazehouse.tables.intake import PUBLICATIONS
 
 PUBLISHED = "published_warehouse"
 
 
+def restore_studies(warehouse: Warehouse) -> None:
+    """A database that was rebuilt takes the studies' last results from the lake, without running them."""
+    states = warehouse.database.states()
+    for name, tables in STUDY_TABLES.items():
+        if not any(states[table.name].version for table in tables) and (
+            results := stored_results(warehouse, name)
+        ):
+            for table in tables:
+                warehouse.database.replace(table, results[table.name])
+                audit(warehouse, table)
+
+
 def publish_if_changed(warehouse: Warehouse) -> bool:
+    restore_studies(warehouse)
     if is_new := stage_publication(warehouse):
         audit(warehouse, PUBLICATIONS)
         publish(warehouse)

@@ -12,6 +12,10 @@ from gazehouse.text import SEPARATORS, header_key, read_text
 
 MAX_SHEET_BYTES = 50 * 2**20
 _BLANKS = {"", "-", "–", "—", "n/a", "#n/a", "na", "null", "nan", "none"}
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+_Reading = tuple[str, list[tuple[int, list[str]]]]
+"""A separator, and the numbered lines that it gives."""
 
 
 @dataclass(frozen=True)
@@ -27,9 +31,13 @@ class Row:
 class Sheet:
     rows: list[Row]
     unknown_columns: list[str]
+    columns: list[str | None]
+    """The canonical name of each column in turn."""
+    separator: str
+    header_line: int
 
 
-def workbook_rows(path: Path) -> list[list[list[str]]]:
+def _worksheets(path: Path) -> list[_Reading]:
     """Every cell of every worksheet, as text."""
     import fastexcel
 
@@ -39,7 +47,7 @@ def workbook_rows(path: Path) -> list[list[list[str]]]:
             book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
             for name in book.sheet_names
         )
-        return [[[cell or "" for cell in row] for row in frame.iter_rows()] for frame in frames]
+        return [("", list(enumerate(map(list, frame.fill_null("").iter_rows()), 1))) for frame in frames]
     except fastexcel.FastExcelError as error:
         raise UserError("it is not a readable workbook; save it again as .xlsx or CSV") from error
 
@@ -53,26 +61,24 @@ def read_sheet(path: Path, columns: Mapping[str, str], required: Collection[str]
     if path.stat().st_size > MAX_SHEET_BYTES:
         raise UserError(f"it is over the limit of {MAX_SHEET_BYTES >> 20} MB")
     spellings = {header_key(spelling): name for spelling, name in columns.items()}
-    readings = (
-        [list(enumerate(rows, 1)) for rows in workbook_rows(path)] if _is_workbook(path) else _readings(path)
-    )
-    if not any(cell.strip() for lines in readings for _, cells in lines for cell in cells):
+    readings = _worksheets(path) if path.suffix.lower() == ".xlsx" else _readings(path)
+    if not any(cell.strip() for _, lines in readings for _, cells in lines for cell in cells):
         raise UserError("it is empty; restore it, or leave at least its header line")
     candidates = []
-    for lines in readings:
+    for separator, lines in readings:
         for position, (_, header) in enumerate(lines[:50]):
             names = [spellings.get(header_key(cell)) for cell in header]
             if set(required) <= set(names):
-                candidates.append((sum(map(bool, names)), header, names, lines[position + 1 :]))
+                candidates.append((sum(map(bool, names)), separator, names, lines[position:]))
     if not candidates:
         raise UserError(f"no line names the column {' and '.join(required)}; add a header line that does")
-    _, header, names, body = max(candidates, key=lambda candidate: candidate[0])
+    _, separator, names, ((header_line, header), *body) = max(candidates, key=lambda candidate: candidate[0])
     if repeated := [name for name in names if name and names.count(name) > 1]:
         raise UserError(f"it has two {repeated[0]} columns; remove one")
     verbatim = next(iter(required))
     rows = []
     for line, cells in body:
-        texts = [" ".join(cell.replace("\u200b", "").split()) for cell in cells]
+        texts = [_tidy(cell) for cell in cells]
         filled = {
             name: text
             for name, text in zip(names, texts, strict=False)
@@ -80,7 +86,8 @@ def read_sheet(path: Path, columns: Mapping[str, str], required: Collection[str]
         }
         if filled and cells != header and not (len(filled) == 1 and texts[0].startswith("# ")):
             rows.append(Row(line, filled, overflow=any(texts[len(header) :])))
-    return Sheet(rows, [cell for cell, name in zip(header, names, strict=True) if cell.strip() and not name])
+    unknown = [cell for cell, name in zip(header, names, strict=True) if cell.strip() and not name]
+    return Sheet(rows, unknown, names, separator, header_line)
 
 
 def names_columns(path: Path, columns: Mapping[str, str], required: Collection[str]) -> bool:
@@ -91,21 +98,27 @@ def names_columns(path: Path, columns: Mapping[str, str], required: Collection[s
         return False
 
 
-def _is_workbook(path: Path) -> bool:
-    return path.suffix.lower() == ".xlsx"
-
-
-def _readings(path: Path) -> list[list[tuple[int, list[str]]]]:
+def _readings(path: Path) -> list[_Reading]:
     """The file's numbered lines, split by each separator in turn."""
     text = read_text(path).replace("\r\r\n", "\n").rstrip("\x1a")
     readings = []
     for separator in SEPARATORS:
         reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
         try:
-            readings.append([(reader.line_num, cells) for cells in reader])
+            readings.append((separator, [(reader.line_num, cells) for cells in reader]))
         except csv.Error as error:
             raise UserError(f"line {reader.line_num} cannot be read ({error})") from None
     return readings
+
+
+def as_text_cell(value: object) -> object:
+    """A spreadsheet runs text that starts like a formula, unless an apostrophe leads it."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+
+
+def _tidy(cell: str) -> str:
+    text = " ".join(cell.replace("\u200b", "").split())
+    return text[1:] if text.startswith("'") and text[1:].startswith(_FORMULA_STARTS) else text
 
 
 def whole_number(text: str) -> int:

@@ -1,7 +1,9 @@
 """The Dagster instance that lives in a home, and the housekeeping that Dagster leaves undone."""
 
 import shutil
+import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 import dagster as dg
@@ -12,6 +14,14 @@ from gazehouse.store.atomic import write_atomically
 
 KEPT_RUNS = 100
 _STARTING_S = 120
+_NOT_HISTORY = (
+    "alembic_version",
+    "secondary_indexes",
+    "instance_info",
+    "jobs",
+    "instigators",
+    "sqlite_sequence",
+)
 _CONFIG = """\
 telemetry:
   enabled: false
@@ -44,6 +54,25 @@ def instance_folder(home: Home) -> Path:
 
 def open_instance(home: Home) -> dg.DagsterInstance:
     return dg.DagsterInstance.from_config(str(instance_folder(home)))
+
+
+def erase_history(home: Home) -> None:
+    """Runs keep previews of rows, and SQLite keeps deleted ones in its files, so the files are emptied in place.
+
+    A UI that is running holds them open, and carries on.
+    """
+    history = home.dagster / "history"
+    for path in history.glob("runs/*-*.db*"):
+        path.unlink()
+    for path in [*history.glob("**/*.db"), *home.dagster.glob("schedules/*.db")]:
+        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database:
+            for (table,) in database.execute(
+                "SELECT name FROM sqlite_master WHERE type = 'table'"
+            ).fetchall():
+                if table not in _NOT_HISTORY:
+                    database.execute(f'DELETE FROM "{table}"')
+            database.execute("VACUUM")
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def sign_of_life(home: Home, run_id: str) -> FileLock:

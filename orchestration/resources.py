@@ -18,15 +18,17 @@ from orchestration.outcome import RunRecorder
 class WarehouseResource(dg.ConfigurableResource[Warehouse]):
     """Whatever is out of date is always computed. Choose recordings or players here to compute them again too."""
 
-    home: str = Field("", description="The home; GAZEHOUSE_HOME or ./warehouse if left empty.")
-    recordings: list[str] = Field([], description="The recording_id of each recording to compute again.")
-    players: list[str] = Field([], description="The players whose recordings are to be computed again.")
-    force: bool = Field(False, description="Compute every recording again, if none is chosen.")
-    reapply: bool = Field(
-        False, description="Apply today's roster to the chosen players' earlier recordings, or to everyone's."
+    home: str = Field(default="", description="The home; GAZEHOUSE_HOME or ./warehouse if left empty.")
+    recordings: list[str] = Field(
+        default=[], description="The recording_id of each recording to compute again."
     )
-    restore_only: bool = Field(
-        False, description="Studies load their last results from the lake, and compute nothing."
+    players: list[str] = Field(
+        default=[], description="The players whose recordings are to be computed again."
+    )
+    force: bool = Field(default=False, description="Compute every recording again, if none is chosen.")
+    reapply: bool = Field(
+        default=False,
+        description="Apply today's roster to the chosen players' earlier recordings, or to everyone's.",
     )
 
     @contextmanager
@@ -34,9 +36,7 @@ class WarehouseResource(dg.ConfigurableResource[Warehouse]):
         home, instance, run = Home.locate(self.home), context.instance, context.run
         assert instance and run and context.log
         log = context.log
-        rerun = Rerun(
-            tuple(self.recordings), tuple(self.players), self.force, self.reapply, self.restore_only
-        )
+        rerun = Rerun(tuple(self.recordings), tuple(self.players), self.force, self.reapply)
         recorder = RunRecorder(home, instance, run)
 
         def say(message: str) -> None:

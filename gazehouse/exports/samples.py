@@ -58,8 +58,8 @@ def _in_time_order(rows: pl.DataFrame) -> list[pl.DataFrame]:
     # Rows that were sorted by another column, or reversed, step back all the time.
     if (steps < -_CLOCK_RESET_MS).mean() < 0.01:
         starts = [
-            int(index) + 1
-            for index in np.flatnonzero(steps < -_CLOCK_RESET_MS)
+            index + 1
+            for index in np.flatnonzero(steps < -_CLOCK_RESET_MS).tolist()
             if times[min(index + 4, last)] < times[max(index - 3, 0)] - _CLOCK_RESET_MS / 2
         ]
     order = ["time_ms", *(["tracker_time"] if "tracker_time" in rows.columns else [])]
@@ -258,8 +258,10 @@ def _calibration(
         shown = rows["stimulus"].str.contains("Eyetracker Calibration", literal=True)
         if shown.any():
             runs = rows.select(pl.col("time_ms") - origin, shown=shown).drop_nulls()
-            runs = runs.with_columns(run=pl.col("shown").rle_id()).filter("shown").group_by("run")
-            return sorted(runs.agg(pl.min("time_ms"), end=pl.max("time_ms")).drop("run").rows())
+            runs = runs.with_columns(run=pl.col("shown").rle_id()).filter("shown")
+            return sorted(
+                runs.group_by("run").agg(pl.min("time_ms"), end=pl.max("time_ms")).drop("run").rows()
+            )
     ends = [time for time, event, _ in markers if header_key(event) == f"{_CALIBRATION}end"]
     return [
         (start, min((end for end in ends if end >= start), default=rows["time_ms"][-1] - origin))

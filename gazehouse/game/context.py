@@ -1,12 +1,15 @@
 """The metrics by stage, minute and context, and the last look at the minimap before each death."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from gazehouse.gaze.metrics import compute_metrics
 from gazehouse.intake.plan import Plan
+from gazehouse.store.database import frame_of
+from gazehouse.tables.game import DEATHS
 from gazehouse.tables.vocabulary import CONTEXTS, STAGES
 
 _SLICES = {"stage_metrics": "stage", "minute_metrics": "minute", "context_metrics": "context"}
@@ -23,43 +26,50 @@ def context_tables(
 
     A fixation or visit belongs to the slice in which it starts, so slices add up to the match.
     """
-    parts = [frame.partition_by("recording_id", as_dict=True) for frame in (fixations, visits, spans)]
-    pieces, deaths, located = [], [], ([], [])  # type: ignore[var-annotated]
-    offset = 0
-    for plan in plans:
-        own = [
-            part.get((plan.recording_id,), frame.clear())
-            for part, frame in zip(parts, (fixations, visits, spans), strict=True)
-        ]
-        if own[2].is_empty():
-            continue
-        pieces.append(_pieces(plan, own[2], before_death_s))
-        deaths.append(_deaths(plan, own[1], own[2], before_death_s))
-        for rows, found in zip(own, located, strict=False):
-            index = (
-                pieces[-1]["start_ms"].search_sorted(rows["start_ms"], side="right").clip(lower_bound=1) - 1
-            )
-            found.append(rows.drop("recording_id").with_columns(piece=index + offset))
-        offset += pieces[-1].height
-    if not pieces:
+    spans_of = spans.partition_by("recording_id", as_dict=True)
+    looks = visits.filter(pl.col("aoi") == "minimap")
+    looks_of = looks.partition_by("recording_id", as_dict=True)
+    plans = [plan for plan in plans if (plan.recording_id,) in spans_of]
+    if not plans:
         return {}
-    labels = pl.concat(pieces).with_row_index("piece")
-    sliced_fixations, sliced_visits = (pl.concat(found) for found in located)
-    tables = {"deaths": pl.concat(deaths)}
+    pieces = pl.concat(_pieces(plan, spans_of[plan.recording_id,], before_death_s) for plan in plans)
+    pieces = pieces.with_row_index("piece")
+    fixation_piece, visit_piece = (_piece_of(rows, pieces) for rows in (fixations, visits))
+    deaths = [
+        row
+        for plan in plans
+        for row in _deaths(
+            plan,
+            looks_of.get((plan.recording_id,), looks.clear()),
+            spans_of[plan.recording_id,],
+            before_death_s,
+        )
+    ]
+    tables = {DEATHS.name: frame_of(DEATHS, deaths)}
     for table, label in _SLICES.items():
-        numbered = labels.with_columns(slice=pl.col("piece").min().over("recording_id", label))
+        numbered = pieces.with_columns(slice=pl.col("piece").min().over("recording_id", label))
         minutes = numbered.group_by("slice", "recording_id", label, maintain_order=True).agg(
             pl.sum("valid_minutes")
         )
         tables[table] = compute_metrics(
             minutes.filter(pl.col("valid_minutes") > 1e-9).drop_nulls(label),
-            *(
-                rows.with_columns(slice=numbered["slice"].gather(rows["piece"]))
-                for rows in (sliced_fixations, sliced_visits)
-            ),
+            fixations.with_columns(slice=numbered["slice"].gather(fixation_piece)),
+            visits.with_columns(slice=numbered["slice"].gather(visit_piece)),
             by=["slice"],
         )
     return tables
+
+
+def _piece_of(rows: pl.DataFrame, pieces: pl.DataFrame) -> pl.Series:
+    """The piece in which each row starts."""
+    own = pieces.select("recording_id", "start_ms", "piece").partition_by("recording_id", as_dict=True)
+    starts, found, first = rows["start_ms"].to_numpy(), np.zeros(rows.height, dtype=np.uint32), 0
+    for length, recording_id in rows["recording_id"].rle().struct.unnest().iter_rows():
+        edges = own[recording_id,]
+        place = edges["start_ms"].to_numpy().searchsorted(starts[first : first + length], side="right") - 1
+        found[first : first + length] = edges["piece"][0] + place.clip(min=0)
+        first += length
+    return pl.Series(found)
 
 
 def _pieces(plan: Plan, spans: pl.DataFrame, before_death_s: float) -> pl.DataFrame:
@@ -103,35 +113,23 @@ def _pieces(plan: Plan, spans: pl.DataFrame, before_death_s: float) -> pl.DataFr
     )
 
 
-def _deaths(plan: Plan, visits: pl.DataFrame, spans: pl.DataFrame, before_death_s: float) -> pl.DataFrame:
+def _deaths(
+    plan: Plan, looks: pl.DataFrame, spans: pl.DataFrame, before_death_s: float
+) -> Iterator[dict[str, Any]]:
     assert plan.clock is not None
     clock = plan.clock
-    looks = visits.filter(pl.col("aoi") == "minimap")
     look_starts, look_ends = (clock.to_clock_s(looks[name].to_numpy()) for name in ("start_ms", "end_ms"))
     starts, ends = (clock.to_clock_s(spans[name].to_numpy()) for name in ("start_ms", "end_ms"))
-    rows = []
-    for death in plan.events:
-        if death.event == "death" and starts[0] <= death.start_s <= ends[-1]:
-            at = death.start_s
+    for at in (event.start_s for event in plan.events if event.event == "death"):
+        if starts[0] <= at <= ends[-1]:
             earlier = int(np.searchsorted(look_starts, at))
             last_look = min(at, look_ends[earlier - 1]) if earlier else starts[0]
             watched_s = (ends.clip(last_look, at) - starts.clip(last_look, at)).sum()
-            rows.append(
-                (
-                    plan.recording_id,
-                    float(clock.to_ms(at)),
-                    at,
-                    round(at - last_look, 3) if earlier else None,
-                    round(max(0.0, at - last_look - watched_s), 3),
-                    earlier - int(np.searchsorted(look_starts, at - before_death_s)),
-                )
-            )
-    schema = {
-        "recording_id": str,
-        "died_at_ms": float,
-        "clock_s": float,
-        "since_minimap_s": float,
-        "unwatched_s": float,
-        "minimap_visit_count": int,
-    }
-    return pl.DataFrame(rows, schema=schema, orient="row")
+            yield {
+                "recording_id": plan.recording_id,
+                "died_at_ms": float(clock.to_ms(at)),
+                "clock_s": at,
+                "since_minimap_s": round(at - last_look, 3) if earlier else None,
+                "unwatched_s": round(max(0.0, at - last_look - watched_s), 3),
+                "minimap_visit_count": earlier - int(np.searchsorted(look_starts, at - before_death_s)),
+            }

@@ -15,9 +15,11 @@ from gazehouse.gaze.runs import GAP_INTERVALS, merged_runs
 from gazehouse.gaze.screen import Screen
 from gazehouse.settings import FixationSettings
 
-SHORT_WINDOW_MS = 4.0
+SHORT_WINDOW_MS = (4.0, 15.0)
+SMALL_SACCADE_MS = 20.0
 LONG_WINDOW_MS = 100.0
 SLOWEST_SACCADE_DEG_S = 20.0
+SACCADE_BODY_DEG_S = 60.0
 STEP_SIGMAS = 3.5
 PEAK_SIGMAS = 3.0
 MERGE_SIGMAS = 3.5
@@ -31,15 +33,21 @@ def adaptive(
     """Merged runs of samples between saccades."""
     px_x, px_y = screen.px_per_deg
     degrees = samples.select(x=pl.col("x_px") / px_x, y=pl.col("y_px") / px_y)
-    short = max(1, round(SHORT_WINDOW_MS / interval_ms))
-    fine = _step_squared(degrees, short)
-    fine_noise = _noise(fine)
-    sigma = fine_noise * math.sqrt(short / 2)
+    shortest, longest = (max(1, round(limit / interval_ms)) for limit in SHORT_WINDOW_MS)
+    fine = _step_squared(degrees, shortest)
+    sigma = _noise(fine) * math.sqrt(shortest / 2)
+    # The least smoothing under which the body of a saccade stands clear of the noise.
+    needed = math.ceil(
+        (STEP_SIGMAS * sigma * math.sqrt(2) / (SACCADE_BODY_DEG_S * interval_ms / 1000)) ** (2 / 3)
+    )
+    if (short := min(max(needed, shortest), longest)) > shortest:
+        fine = _step_squared(degrees, short)
+    fine_noise = sigma * math.sqrt(2 / short)
     threshold = max(SLOWEST_SACCADE_DEG_S * short * interval_ms / 1000, STEP_SIGMAS * fine_noise)
     is_step = fine > threshold**2
-    long = min(
-        math.ceil(2 * (PEAK_SIGMAS * sigma / SMALLEST_STEP_DEG) ** 2), round(LONG_WINDOW_MS / interval_ms)
-    )
+    # Long enough to average the noise down, and to reach across a small saccade.
+    needed = math.ceil(2 * (PEAK_SIGMAS * sigma / SMALLEST_STEP_DEG) ** 2)
+    long = min(max(needed, int(SMALL_SACCADE_MS / interval_ms)), round(LONG_WINDOW_MS / interval_ms))
     if long > short:
         coarse = _step_squared(degrees, long)
         is_high = coarse > max(SMALLEST_STEP_DEG, PEAK_SIGMAS * sigma * math.sqrt(2 / long)) ** 2

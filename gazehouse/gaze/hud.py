@@ -42,7 +42,7 @@ def hud_boxes(
     origins = {"left": inset, "centre": width_px / 2 - 960 * scale, "right": width_px - inset - 1920 * scale}
     boxes = {}
     for name, element in _layouts()[set_up.hud or "current"].items():
-        x0, y0, x1, y1 = element.get(set_up.minimap_size, element["box"])
+        x0, y0, x1, y1 = element.get(set_up.minimap_size or "") or element["box"]
         left, right = (
             side * _ABILITY_SHIFT_PX[set_up.ability_count or 4] for side in element.get("shift", (0, 0))
         )

@@ -64,7 +64,7 @@ def assess(samples: pl.DataFrame, screen: Screen, rules: QualitySettings) -> tup
         pl.col("part").ne_missing(pl.col("part").shift(1))
         | pl.col("part").ne_missing(pl.col("part").shift(-1))
     )
-    length_ms = edges.group_by("part").agg(_TIME.max() - _TIME.min())["time_ms"].sum()
+    length_ms = float(edges.group_by("part").agg(_TIME.max() - _TIME.min())["time_ms"].sum())
     interval = nominal_interval_ms(samples["time_ms"])
     if marked.height < 2 or not length_ms or not interval:
         reason = "no gaze was registered; check that the tracker sees the player's eyes"
@@ -77,7 +77,7 @@ def assess(samples: pl.DataFrame, screen: Screen, rules: QualitySettings) -> tup
         pl.col("step_ms").max(),
         step_squared.gather_every(7 if marked.height > 50_000 else 1).median(),
     ).row(0)
-    valid_ms = (spans["end_ms"] - spans["start_ms"]).sum()
+    valid_ms = float((spans["end_ms"] - spans["start_ms"]).sum())
     rate = marked.height / (length_ms / 1000)
     fill = valid_steps * interval / valid_ms if valid_ms else 0.0
     quality = Quality(

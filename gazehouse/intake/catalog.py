@@ -53,7 +53,7 @@ class Catalog:
         An unchanged file was read anew, under other settings or to mend the lake, so this reading
         replaces the last. A changed one may have been saved over; what it held keeps its `rows`.
         """
-        place = (file.inbox, file.path)
+        place = file.place
         before, now = self.held_by[place] & self.exports.keys(), set()
         for number, samples in enumerate(recordings, 1):
             facts = samples.facts

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from gazehouse.exports import Facts
 from gazehouse.intake.notes import WaitError
@@ -46,7 +47,7 @@ def cut_export(rows: Sequence[MatchRow], facts: Facts, settings: GameSettings) -
     elif len(rows) == 1 and len(horns) > 1 and not (rows[0].match_id or rows[0].events):
         cuts = [Cut(rows[0], horn_ms=horn) for horn in horns]
     elif len(rows) == max(len(horns), 1) and not any(row.is_timed for row in rows):
-        cuts = [Cut(row, horn_ms=horn) for row, horn in zip(rows, horns or [None], strict=True)]
+        cuts = [Cut(row, horn_ms=horn) for row, horn in zip_longest(rows, horns)]
     else:
         raise WaitError(
             f"it has {len(rows)} rows in matches.csv and {len(horns)} horn markers; "

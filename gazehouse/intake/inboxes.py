@@ -29,6 +29,10 @@ class InboxFile(NamedTuple):
     modified_ns: int
     location: str
 
+    @property
+    def place(self) -> tuple[str, str]:
+        return self.inbox, self.path
+
 
 @dataclass
 class Listing:

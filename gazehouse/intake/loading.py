@@ -1,9 +1,10 @@
 """Bringing the lake up to date with the inboxes."""
 
-from collections.abc import Callable
+from collections.abc import Collection, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from gazehouse.fingerprints import code_fingerprint, fingerprint
 from gazehouse.home import Home
@@ -11,7 +12,7 @@ from gazehouse.intake.catalog import Catalog
 from gazehouse.intake.forgotten import Blocklist
 from gazehouse.intake.inboxes import MAIN_INBOX, InboxFile, Listing, list_inboxes
 from gazehouse.intake.notes import Note
-from gazehouse.intake.reading import formats_for, read_file
+from gazehouse.intake.reading import Reading, formats_for, read_file
 from gazehouse.progress import Progress
 from gazehouse.roster.memory import Roster
 from gazehouse.settings import Settings
@@ -34,148 +35,150 @@ class Holdings:
     notes: list[Note]
 
 
-def load_inboxes(
-    home: Home,
-    settings: Settings,
-    roster: Roster,
-    earlier_roster: Roster,
-    executor: Executor,
-    progress: Progress,
-    read_again: Callable[[Export], bool] = lambda _: False,
-) -> Holdings:
-    """Read each file that is new or changed. A file that was saved over leaves its rows in `earlier_roster`."""
-    lake = Lake(home.lake)
-    catalog, blocklist = Catalog(lake), Blocklist(lake)
-    ledger = lake.read("files", Ledger, unless_damaged=True)
-    seen = {file.place: file for file in ledger.files}
-    if not any(inbox == MAIN_INBOX for inbox, _ in seen) and not home.inbox.is_symlink():
-        home.inbox.mkdir(exist_ok=True)
-    listing = list_inboxes(home, settings)
-    notes = _inbox_notes(listing, seen)
-    present = {(file.inbox, file.path): file for file in listing.files if not blocklist.has_file(file)}
-    erased_count = len(listing.files) - len(present)
-    for place, file in list(seen.items()):
-        if place in present:
-            file.gone_at = None
-        elif listing.could_see(*place) and file.problem:
-            del seen[place]
-        elif listing.could_see(*place):
-            file.gone_at = file.gone_at or now()
-    damaged = {
-        key: export.samples.file
-        for key, export in catalog.exports.items()
-        if not _is_sound(lake, export, ledger)
-    }
-    games, damaged_games = lake.read_all("games", StoredGame)
-    accounts = sorted({player.account_id for player in roster.players.values() if player.account_id})
+class Loader:
+    """Reads each file that is new or changed, or that can mend the lake."""
 
-    def reader_of(path: str, kind: str, problem: str | None) -> str:
+    def __init__(self, home: Home, settings: Settings, account_ids: Collection[int]) -> None:
+        self._home, self._settings, self._account_ids = home, settings, sorted(account_ids)
+        self._lake = Lake(home.lake)
+        self._catalog, self._blocklist = Catalog(self._lake), Blocklist(self._lake)
+        self._games, self._damaged_games = self._lake.read_all("games", StoredGame)
+        ledger = self._lake.read("files", Ledger, unless_damaged=True)
+        self._seen, self._verified = {file.place: file for file in ledger.files}, ledger.verified
+
+    def load(
+        self, earlier_roster: Roster, executor: Executor, progress: Progress, read_again: Collection[str] = ()
+    ) -> Holdings:
+        """A file that was saved over leaves its old recording the rows it had in `earlier_roster`."""
+        if not any(inbox == MAIN_INBOX for inbox, _ in self._seen) and not self._home.inbox.is_symlink():
+            self._home.inbox.mkdir(exist_ok=True)
+        listing = list_inboxes(self._home, self._settings)
+        notes = _inbox_notes(listing, self._seen)
+        self._present = {file.place: file for file in listing.files if not self._blocklist.has_file(file)}
+        self._note_departures(listing)
+        damaged = self._damaged_samples()
+        again = {*damaged, *read_again}
+        due = [file for file in self._present.values() if self._is_due(file, again)]
+        due.sort(key=lambda file: (file.modified_ns, len(file.path)))  # an original before its copy
+        read = partial(
+            read_file, lake=self._lake, formats=self._settings.formats, account_ids=self._account_ids
+        )
+        readings = progress(zip(due, executor.map(read, due), strict=True), len(due), "Reading exports")
+        for number, (file, reading) in enumerate(readings, 1):
+            self._admit(file, reading, earlier_roster)
+            if number % _FILES_PER_COMMIT == 0:
+                self._save_ledger()
+        still_damaged = self._damaged_samples()
+        self._save_ledger()
+        notes += self._damage_notes(damaged, still_damaged)
+        if erased_count := len(listing.files) - len(self._present):
+            advice = (
+                f"{erased_count} of its files belong to an erased player, and are not loaded; delete them"
+            )
+            notes.append(Note("erased", MAIN_INBOX, advice))
+        return Holdings(
+            self._catalog.exports, list(self._games.values()), self._seen, set(still_damaged), notes
+        )
+
+    def _note_departures(self, listing: Listing) -> None:
+        for place, file in list(self._seen.items()):
+            if place in self._present:
+                file.gone_at = None
+            elif listing.could_see(*place) and file.problem and not self._catalog.held_by.get(place):
+                del self._seen[place]
+            elif listing.could_see(*place):
+                file.gone_at = file.gone_at or now()
+
+    def _reader(self, path: str, kind: str, problem: str | None) -> str:
         """A file is read again when what made it a game, a recording or a refusal has changed."""
         code = (
             code_fingerprint("exports/*", "game/*", "intake/reading.py", "sheets.py", "text.py")
             if problem
             else None
         )
-        return fingerprint(accounts if kind == "game" else formats_for(path, settings.formats), code)
+        return fingerprint(
+            self._account_ids if kind == "game" else formats_for(path, self._settings.formats), code
+        )
 
-    def is_unchanged(file: InboxFile) -> bool:
-        last = seen.get((file.inbox, file.path))
-        return last is not None and (last.size_bytes, last.modified_ns) == file[2:4] and not last.problem
+    def _is_unchanged(self, file: InboxFile) -> bool:
+        last = self._seen.get(file.place)
+        return last is not None and (last.size_bytes, last.modified_ns) == (file.size_bytes, file.modified_ns)
 
-    def is_due(place: Place, file: InboxFile) -> bool:
-        last = seen.get(place)
-        if not last or (last.size_bytes, last.modified_ns, last.reader) != (
-            *file[2:4],
-            reader_of(file.path, last.kind, last.problem),
-        ):
+    def _is_due(self, file: InboxFile, again: set[str]) -> bool:
+        if not self._is_unchanged(file):
+            return True
+        last, held = self._seen[file.place], self._catalog.held_by.get(file.place, set())
+        if last.reader != self._reader(file.path, last.kind, last.problem):
             return True
         if last.kind == "game":
-            return not last.problem and fingerprint(place) not in games
-        held = [catalog.exports[key] for key in catalog.held_by.get(place, ())]
-        is_lost = len(held) < last.recording_count
-        return is_lost or any(export.export_id in damaged or read_again(export) for export in held)
+            return not last.problem and fingerprint(file.place) not in self._games
+        return len(held) < last.recording_count or bool(held & again)
 
-    due = sorted(
-        (file for place, file in present.items() if is_due(place, file)),
-        key=lambda file: (file.modified_ns, len(file.path)),
-    )
-    readings = executor.map(
-        partial(read_file, lake=lake, formats=settings.formats, account_ids=accounts), due
-    )
-    for number, (file, reading) in enumerate(
-        progress(zip(due, readings, strict=True), len(due), "Reading exports"), 1
-    ):
-        place = (file.inbox, file.path)
-        recordings = [samples for samples in reading.recordings if not blocklist.has_samples(samples)]
+    def _admit(self, file: InboxFile, reading: Reading, earlier_roster: Roster) -> None:
+        recordings = [samples for samples in reading.recordings if not self._blocklist.has_samples(samples)]
         if reading.recordings and not recordings:
-            erased_count += 1
-            blocklist.add_file(file)
-            blocklist.save()
-            continue
+            self._blocklist.add_file(file)
+            self._blocklist.save()
+            del self._present[file.place]
+            return
         if recordings:
-            catalog.admit(
+            self._catalog.admit(
                 file,
                 recordings,
-                is_unchanged=is_unchanged(file),
-                rows=earlier_roster.rows_for(*place),
-                is_gone=lambda place: place not in present,
+                is_unchanged=self._is_unchanged(file) and not self._seen[file.place].problem,
+                rows=earlier_roster.rows_for(*file.place),
+                is_gone=lambda place: place not in self._present,
             )
         if reading.game:
-            games[fingerprint(place)] = StoredGame(inbox=file.inbox, path=file.path, game=reading.game)
-            lake.write(f"games/{fingerprint(place)}", games[fingerprint(place)])
-        seen[place] = SeenFile(
-            **{name: value for name, value in file._asdict().items() if name != "location"},
-            reader="" if reading.is_passing else reader_of(file.path, reading.kind, reading.problem),
+            key = fingerprint(file.place)
+            self._games[key] = StoredGame(inbox=file.inbox, path=file.path, game=reading.game)
+            self._lake.write(f"games/{key}", self._games[key])
+        self._seen[file.place] = SeenFile(
+            inbox=file.inbox,
+            path=file.path,
+            size_bytes=file.size_bytes,
+            modified_ns=file.modified_ns,
+            reader="" if reading.is_passing else self._reader(file.path, reading.kind, reading.problem),
             read_at=now(),
             kind=reading.kind,
             problem=reading.problem,
-            recording_count=len(catalog.held_by[place]) if recordings else 0,
+            recording_count=len(self._catalog.held_by[file.place]) if recordings else 0,
             is_cut_short=any(samples.facts.is_cut_short for samples in recordings),
         )
-        if number % _FILES_PER_COMMIT == 0:
-            lake.write("files", Ledger(files=list(seen.values()), verified=ledger.verified))
-    unsound = {key for key, export in catalog.exports.items() if not _is_sound(lake, export, ledger)}
-    kept = {export.samples.file for export in catalog.exports.values()}
-    verified = {file: time for file, time in ledger.verified.items() if file in kept}
-    lake.write("files", Ledger(files=list(seen.values()), verified=verified))
-    mended = (
-        {path.stem for path in catalog.damaged_records} & catalog.exports.keys()
-        | (damaged.keys() - unsound)
-        | games.keys()
-    )
-    for key, path in [
-        *((key, lake.samples_path(file)) for key, file in damaged.items()),
-        *((path.stem, path) for path in (*catalog.damaged_records, *damaged_games)),
-    ]:
-        fate = (
-            "has been restored from its file in the inbox"
-            if key in mended
-            else "cannot be restored from the inbox; put its export back, or restore it from a backup"
-        )
-        notes.append(Note("lake", path.relative_to(home.root).as_posix(), f"it was damaged, and {fate}"))
-    if erased_count:
-        notes.append(
-            Note(
-                "erased",
-                MAIN_INBOX,
-                f"{erased_count} of its files belong to an erased player, and are not loaded; delete them",
-            )
-        )
-    return Holdings(catalog.exports, list(games.values()), seen, unsound, notes)
 
+    def _save_ledger(self) -> None:
+        kept = {export.samples.file for export in self._catalog.exports.values()}
+        verified = {file: time for file, time in self._verified.items() if file in kept}
+        self._lake.write("files", Ledger(files=list(self._seen.values()), verified=verified))
 
-def _is_sound(lake: Lake, export: Export, ledger: Ledger) -> bool:
-    """A checksum is taken only when the file's size or time is not as it was."""
-    file = export.samples.file
-    try:
-        status = lake.samples_path(file).stat()
-    except FileNotFoundError:
-        return False
-    if (status.st_size, status.st_mtime_ns) != (export.samples.size_bytes, ledger.verified.get(file)):
-        if not lake.is_intact(file):
-            return False
-        ledger.verified[file] = status.st_mtime_ns
-    return True
+    def _damaged_samples(self) -> dict[str, Path]:
+        """By export. A checksum is taken only when a file's size or time is not as it was."""
+        damaged = {}
+        for key, export in self._catalog.exports.items():
+            file = export.samples.file
+            path = self._lake.samples_path(file)
+            try:
+                status = path.stat()
+                is_known = (status.st_size, status.st_mtime_ns) == (
+                    export.samples.size_bytes,
+                    self._verified.get(file),
+                )
+                if is_known or self._lake.is_intact(file):
+                    self._verified[file] = status.st_mtime_ns
+                    continue
+            except FileNotFoundError:
+                pass
+            damaged[key] = path
+        return damaged
+
+    def _damage_notes(self, before: dict[str, Path], after: dict[str, Path]) -> Iterator[Note]:
+        mended = (self._catalog.exports.keys() - after.keys()) | self._games.keys()
+        records = [(path.stem, path) for path in (*self._catalog.damaged_records, *self._damaged_games)]
+        for key, path in (*before.items(), *records):
+            fate = "has been restored from its file in the inbox"
+            if key not in mended:
+                fate = "cannot be restored from the inbox; put its export back, or restore it from a backup"
+            yield Note("lake", path.relative_to(self._home.root).as_posix(), f"it was damaged, and {fate}")
 
 
 def _inbox_notes(listing: Listing, seen: dict[Place, SeenFile]) -> list[Note]:

@@ -3,7 +3,7 @@
 import polars as pl
 
 from gazehouse.intake.forgotten import Blocklist
-from gazehouse.intake.loading import load_inboxes
+from gazehouse.intake.loading import Loader
 from gazehouse.intake.planning import Planner
 from gazehouse.intake.tables import intake_tables
 from gazehouse.roster.cells import Problem, name_key
@@ -30,14 +30,9 @@ def take_in(warehouse: Warehouse) -> dict[str, pl.DataFrame]:
         }
     roster, problems = update_roster(earlier, warehouse.home, settings)
     roster, erased = _without_erased(roster, Blocklist(lake))
-    holdings = load_inboxes(
-        warehouse.home,
-        settings,
-        roster,
-        earlier,
-        warehouse.executor,
-        warehouse.progress,
-        lambda export: export.export_id in read_again,
+    accounts = {player.account_id for player in roster.players.values() if player.account_id}
+    holdings = Loader(warehouse.home, settings, accounts).load(
+        earlier, warehouse.executor, warehouse.progress, read_again
     )
     warehouse.has_more_to_try = any(not file.reader for file in holdings.files.values())
     # Saved only now: a run that is killed while loading must still find the rows that a saved-over file had.
@@ -50,4 +45,4 @@ def _without_erased(roster: Roster, blocklist: Blocklist) -> tuple[Roster, list[
     kept = roster.without(blocklist.has_name)
     advice = "it still has rows of an erased player, which are ignored; delete them"
     pairs = {"players.csv": (kept.players, roster.players), "matches.csv": (kept.matches, roster.matches)}
-    return kept, [Problem(file, 0, advice) for file, (left, all_) in pairs.items() if len(left) < len(all_)]  # type: ignore[arg-type]
+    return kept, [Problem(file, 0, advice) for file, (left, all_) in pairs.items() if len(left) < len(all_)]

@@ -13,12 +13,11 @@ from gazehouse.game.game import Game, Seat
 from gazehouse.game.heroes import find_hero
 from gazehouse.intake.cuts import Cut, cut_export, without
 from gazehouse.intake.games import GameShelf, seat_of
-from gazehouse.intake.inboxes import matches_pattern
 from gazehouse.intake.loading import Holdings
 from gazehouse.intake.notes import Note, WaitError
 from gazehouse.intake.ownership import owner_of, rows_of
 from gazehouse.intake.plan import GameFacts, Gaze, Plan
-from gazehouse.intake.set_up import desk_of, layered
+from gazehouse.intake.set_up import desk_of, layered, resolution_of, station_of
 from gazehouse.roster.cells import name_key
 from gazehouse.roster.matches import MatchRow
 from gazehouse.roster.memory import Roster
@@ -69,14 +68,7 @@ class Planner:
         def note(kind: str, text: str) -> None:
             self.notes.append(Note(kind, path, text, player.player_id))
 
-        station = next(
-            (
-                each
-                for each in self.settings.stations
-                if any(matches_pattern(source.path, each.files) for source in export.sources)
-            ),
-            None,
-        )
+        station = station_of([source.path for source in export.sources], self.settings)
         defaults = layered(player.set_up, self.settings.set_up)
         pin = self.pins.exports.get(export.export_id)
         is_pinned = (
@@ -87,7 +79,7 @@ class Planner:
         below = pin.set_up if pin and is_pinned else defaults
         desk = desk_of(cut.row.set_up, facts, layered(station or SetUp(), below), self.settings)
         if is_pinned and desk.set_up != layered(
-            cut.row.set_up, _exported(desk.set_up, facts), station or SetUp(), defaults
+            cut.row.set_up, resolution_of(facts), station or SetUp(), defaults
         ):
             advice = "earlier recordings keep the set-up that they loaded under; `gazehouse ingest --reapply --player NAME` applies today's to them"
             self.notes.append(Note("set_up", player.player_id, advice, player.player_id))
@@ -186,14 +178,6 @@ class Planner:
                 )
             )
         return notes
-
-
-def _exported(set_up: SetUp, facts: Facts) -> SetUp:
-    return (
-        SetUp(screen_width_px=set_up.screen_width_px, screen_height_px=set_up.screen_height_px)
-        if facts.width_px
-        else SetUp()
-    )
 
 
 def _recorded_at(facts: Facts, settings: Settings) -> datetime | None:

@@ -1,12 +1,16 @@
 """A recording's screen and HUD, from whichever sources state them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from pydantic import ValidationError
+
 from gazehouse.exports import Facts
 from gazehouse.gaze.screen import DEFAULT_DIAGONAL_IN, DEFAULT_DISTANCE_MM, Screen
+from gazehouse.intake.inboxes import matches_pattern
 from gazehouse.intake.notes import WaitError
-from gazehouse.settings import Settings, SetUp
+from gazehouse.settings import Settings, SetUp, Station
 
 
 class Desk(NamedTuple):
@@ -20,16 +24,22 @@ def layered(*layers: SetUp) -> SetUp:
     return SetUp(**{name: value for layer in reversed(layers) for name, value in layer.stated().items()})
 
 
+def station_of(paths: Sequence[str], settings: Settings) -> Station | None:
+    return next(
+        (each for each in settings.stations if any(matches_pattern(path, each.files) for path in paths)), None
+    )
+
+
+def resolution_of(facts: Facts) -> SetUp:
+    try:
+        return SetUp(screen_width_px=facts.width_px, screen_height_px=facts.height_px)
+    except ValidationError:
+        return SetUp()
+
+
 def desk_of(row: SetUp, facts: Facts, below: SetUp, settings: Settings) -> Desk:
     """`matches.csv` comes before the export, and the export before all that is `below` it."""
-    has_size = (
-        min(facts.width_px or 0, facts.height_px or 0) >= 200
-        and max(facts.width_px or 0, facts.height_px or 0) <= 20_000
-    )
-    exported = (
-        SetUp(screen_width_px=facts.width_px, screen_height_px=facts.height_px) if has_size else SetUp()
-    )
-    set_up = layered(row, exported, below)
+    set_up = layered(row, resolution_of(facts), below)
     if set_up.screen_width_px is None or set_up.screen_height_px is None:
         raise WaitError(
             "its screen resolution is unknown; fill in screen_width_px and screen_height_px in players.csv, "

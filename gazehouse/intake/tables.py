@@ -31,7 +31,7 @@ def intake_tables(planner: Planner, problems: Sequence[Problem]) -> dict[str, pl
         intake.INTAKE_NOTES: {note[:3]: note._asdict() for note in notes}.values(),
         intake.RECORDING_PLANS: _plans(planner),
     }
-    return {table.name: frame_of(table, each).sort(table.key) for table, each in rows.items()}  # type: ignore[arg-type]
+    return {table.name: frame_of(table, each).sort(table.key) for table, each in rows.items()}
 
 
 def _source_files(planner: Planner) -> Rows:

@@ -1,6 +1,7 @@
 """`matches.csv`: what the analyst knows about particular files."""
 
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -66,7 +67,7 @@ def read_matches(path: Path, settings: Settings) -> tuple[list[MatchRow], list[P
 def _match_row(row: Row, settings: Settings) -> MatchRow:
     if "file" not in row.cells:
         raise UserError("it names no file; fill in the file column")
-    parsers = {**dict.fromkeys(_TEXTS, str), **dict.fromkeys(_TIMES, seconds)}
+    parsers: dict[str, Any] = {**dict.fromkeys(_TEXTS, str), **dict.fromkeys(_TIMES, seconds)}
     values = parse_cells(row, {**parsers, "match_id": parse_id, "role": parse_role, "exclude": _flag})
     if values.get("end_s", float("inf")) <= values.get("start_s", float("-inf")):
         raise UserError("end_s is not after start_s; correct one of them")

@@ -101,7 +101,8 @@ def update_roster(known: Roster, home: Home, settings: Settings) -> tuple[Roster
         problems += sheet.problems
         saved = max((path.stat().st_mtime for path in home.sheets("players")), default=0)
         players, ratings = _merged_players(known, sheet, datetime.fromtimestamp(saved))
-    if (reading := read("matches", read_matches, ([], []))) is not None:
+    no_rows: tuple[list[MatchRow], list[Problem]] = ([], [])
+    if (reading := read("matches", read_matches, no_rows)) is not None:
         problems += reading[1]
         broken = {path_key(row.file) for row in reading[0] if row.problem}
         kept = [row for row in known.matches if path_key(row.file) in broken and not row.problem]

@@ -1,6 +1,7 @@
 """One run's hold on a home: its lock, working database, lake and workers."""
 
 import os
+import shutil
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
@@ -36,8 +37,6 @@ class Rerun:
     """Everything, when no recordings or players are chosen."""
     reapply: bool = False
     """Take the roster as it stands for the chosen players, or for all, and forget what it said before."""
-    restore_only: bool = False
-    """Studies load their last results from the lake, and compute nothing."""
 
 
 class Warehouse:
@@ -139,6 +138,13 @@ class Warehouse:
         if self._database is not None:
             database, self._database = self._database, None
             database.connection.close()
+
+    def discard_database(self) -> None:
+        """Start afresh: the next run builds every table from the lake."""
+        self.lock()
+        self.close_database()
+        for path in self.home.work.glob(f"{self.home.working_database.name}*"):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
 
     def release(self) -> None:
         try:

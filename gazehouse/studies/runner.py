@@ -31,8 +31,6 @@ _INPUTS = ("recordings", "match_metrics", "transitions")
 def run_study(warehouse: Warehouse, name: str) -> Results:
     """The study's tables: from the lake, if its inputs, settings and code are as they were."""
     folder, settings, module = warehouse.lake.root / "studies" / name, warehouse.settings, _MODULES[name]
-    if warehouse.rerun.restore_only:
-        return _stored(folder, name) or {table.name: pl.DataFrame() for table in STUDY_TABLES[name]}
     with FileLock(study_lock(warehouse, name)):
         with open_published(warehouse.home) as connection:
             snapshot = Reader(connection)
@@ -80,6 +78,11 @@ def run_study(warehouse: Warehouse, name: str) -> Results:
         write_atomically(stamp, key)
         shutil.rmtree(folder / "trials", ignore_errors=True)
         return results
+
+
+def stored_results(warehouse: Warehouse, name: str) -> Results | None:
+    """The study's last results, for a database that is being rebuilt."""
+    return _stored(warehouse.lake.root / "studies" / name, name)
 
 
 def study_lock(warehouse: Warehouse, name: str) -> Path:

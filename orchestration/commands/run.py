@@ -66,7 +66,7 @@ def execute(home: Home, job_name: str, assets: Sequence[str] = (), **rerun: Any)
     selection = None
     if assets:
         wanted = dg.AssetSelection.assets(*assets).downstream().resolve(pipeline.resolve_asset_graph())
-        selection = list(wanted & job.asset_layer.executable_asset_keys)
+        selection = list(wanted & set(job.asset_layer.executable_asset_keys))
     config = {
         "resources": {"warehouse": {"config": {"home": str(home.root), **rerun}}},
         "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},

@@ -53,17 +53,11 @@ def _table(columns: list[str], rows: Iterator[tuple[Any, ...]]) -> None:
 
 
 def _csv(columns: list[str], rows: Iterator[tuple[Any, ...]]) -> None:
-    def cell(value: Any) -> Any:
-        """A spreadsheet runs text that starts like a formula, unless an apostrophe leads it."""
-        return (
-            f"'{value}"
-            if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
-            else value
-        )
+    from gazehouse.sheets import as_text_cell
 
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(cell, columns))
-    writer.writerows(map(cell, row) for row in rows)
+    writer.writerow(map(as_text_cell, columns))
+    writer.writerows(map(as_text_cell, row) for row in rows)
 
 
 def _json(columns: list[str], rows: Iterator[tuple[Any, ...]]) -> None:

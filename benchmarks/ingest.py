@@ -1,0 +1,81 @@
+"""What each further match costs `gazehouse ingest`, beside the baselines: `python -m benchmarks.ingest [MATCHES]`."""
+
+import shutil
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.measure import (
+    Cost,
+    cost_of,
+    gazehouse,
+    median_seconds,
+    parse_floor,
+    pymovements_fixations,
+    write_full_size,
+)
+from gazehouse.home import Home
+
+FEW = 5
+REPEATS = 3
+
+
+def ingest(source: Home, exports: list[Path], folder: Path, with_context: bool = False) -> tuple[Home, Cost]:
+    """Into a new home. With context, the game files and the clocks come too."""
+    home = Home(folder / "home")
+    shutil.rmtree(home.root, ignore_errors=True)
+    for player in {export.parent for export in exports}:
+        (home.inbox / player.name).mkdir(parents=True)
+        for path in player.glob("*" if with_context else "*.tsv"):
+            (home.inbox / player.name / path.name).hardlink_to(path)
+    for name in ("players.csv", "matches.csv")[: 1 + with_context]:
+        shutil.copy(source.root / name, home.root)
+    return home, gazehouse(home, "ingest")
+
+
+def main(many: int) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        source = Home(folder / "source")
+        exports = write_full_size(source, many, seed=2027, has_games=True)
+        floors, further = [], {}
+        for with_context in (True, False):
+            costs = {FEW: [], many: []}
+            for _ in range(REPEATS):
+                floors.append(parse_floor(exports[0]))
+                for count, each in costs.items():
+                    home, cost = ingest(source, exports[:count], folder, with_context)
+                    each.append(cost)
+            few_s, many_s = (statistics.median(cost.seconds for cost in each) for each in costs.values())
+            further[with_context] = (many_s - few_s) / (many - FEW)
+            peak = max(cost.peak_mb for cost in costs[many])
+            print(
+                f"{'with' if with_context else 'without'} context: {FEW} matches {few_s:.1f} s; {many} matches {many_s:.1f} s, {peak:.0f} MB"
+            )
+        floor, each_s = statistics.median(floors), further[False]
+        peer = median_seconds(lambda: pymovements_fixations(exports[0], with_positions=True), 3)
+        print(
+            f"the parse floor: {floor * 1000:.0f} ms for {exports[0].stat().st_size / 1e6:.0f} MB; pymovements: {peer * 1000:.0f} ms"
+        )
+        print(
+            f"each further match: {each_s * 1000:.0f} ms, {each_s / floor:.1f} times the floor, 1/{peer / each_s:.0f} of pymovements"
+        )
+        print(f"context adds {further[True] / each_s - 1:.0%}")
+        stored = sum(
+            path.stat().st_size
+            for path in home.root.rglob("*")
+            if path.is_file() and home.inbox not in path.parents
+        )
+        print(f"on disk: 1/{sum(path.stat().st_size for path in exports) / stored:.1f} of the exports' size")
+        importing = median_seconds(lambda: cost_of([sys.executable, "-c", "import dagster"]), 5)
+        idle = median_seconds(lambda: gazehouse(home, "ingest"), 5)
+        print(f"a night with nothing new: {idle:.2f} s, {idle / importing:.2f} times importing Dagster")
+        for command in (["--help"], ["status"], ["sql", "FROM players"]):
+            print(
+                f"{command[0]}: {median_seconds(lambda command=command: gazehouse(home, *command), 5):.2f} s"
+            )
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 50)

@@ -1,0 +1,95 @@
+"""What the benchmarks share: timing, running the command line, and full-size matches."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from gazehouse.home import Home
+from gazehouse.simulate.cohort import Cohort, write_cohort
+
+POSITION_COLUMNS = ["RecordingTimestamp", "GazePointX (ADCSpx)", "GazePointY (ADCSpx)"]
+FILTER_COLUMNS = [
+    *POSITION_COLUMNS,
+    "EyeTrackerTimestamp",
+    *(f"Validity{eye}" for eye in ("Left", "Right")),
+    *(
+        f"GazePoint{eye}{axis} (ADCS{unit})"
+        for eye in ("Left", "Right")
+        for axis in "XY"
+        for unit in ("px", "mm")
+    ),
+    *(f"EyePos{eye}{axis} (ADCSmm)" for eye in ("Left", "Right") for axis in "XYZ"),
+]
+GAZEHOUSE = [sys.executable, "-m", "orchestration"]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_mb: float
+
+
+def median_seconds(work: Callable[[], object], repeats: int = 9) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def cost_of(command: list[str]) -> Cost:
+    """A command's wall time and peak memory. It is started by a small process, whose memory it would otherwise inherit."""
+    launcher = (
+        "import resource,subprocess,sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)"
+    )
+    report = "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    start = time.perf_counter()
+    peak_kb = subprocess.run(
+        [sys.executable, "-Sc", f"{launcher}; {report}", *command], check=True, stdout=subprocess.PIPE
+    ).stdout
+    return Cost(time.perf_counter() - start, int(peak_kb) / 1024)
+
+
+def gazehouse(home: Home, *arguments: str) -> Cost:
+    return cost_of([*GAZEHOUSE, *arguments, "--home", str(home.root)])
+
+
+def write_full_size(home: Home, matches: int, seed: int, has_games: bool = False) -> list[Path]:
+    """Simulated matches of 40 minutes at 60 Hz, in Studio's 82 columns; five a player."""
+    write_cohort(
+        home, Cohort(matches // 5, 5, 40, dialect="studio", is_full=True, has_games=has_games, seed=seed)
+    )
+    os.sync()
+    return sorted(home.inbox.rglob("*.tsv"))
+
+
+def parse_floor(export: Path) -> float:
+    """The time that Polars takes to read the 20 columns that a filter can use."""
+    return median_seconds(lambda: pl.read_csv(export, separator="\t", columns=FILTER_COLUMNS), 15)
+
+
+def pymovements_fixations(export: Path, with_positions: bool) -> object:
+    import pymovements as pm
+
+    experiment = pm.Experiment(1920, 1080, 53.1, 29.9, 65, origin="upper left", sampling_rate=60)
+    samples = pl.read_csv(export, separator="\t", columns=POSITION_COLUMNS)
+    gaze = pm.Gaze(
+        samples,
+        experiment,
+        time_column=POSITION_COLUMNS[0],
+        time_unit="ms",
+        pixel_columns=POSITION_COLUMNS[1:],
+    )
+    gaze.pix2deg()
+    gaze.pos2vel("preceding")
+    gaze.detect("ivt", velocity_threshold=30, minimum_duration=60)
+    if with_positions:
+        gaze.compute_event_properties(("location", {"position_column": "pixel"}))
+    return gaze.events

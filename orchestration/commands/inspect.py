@@ -1,0 +1,102 @@
+"""`gazehouse inspect`."""
+
+from collections import Counter
+from pathlib import Path
+
+from gazehouse.errors import UserError
+from gazehouse.exports import Recording, read_export
+from gazehouse.exports.recording import NORMALISED_PX
+from gazehouse.game.game import Game
+from gazehouse.gaze.fixations import detect_fixations
+from gazehouse.gaze.quality import assess, clean, in_play
+from gazehouse.home import Home
+from gazehouse.intake.cuts import without
+from gazehouse.intake.notes import WaitError
+from gazehouse.intake.reading import formats_for, game_reader
+from gazehouse.intake.set_up import desk_of, layered, station_of
+from gazehouse.roster.memory import Roster, update_roster
+from gazehouse.settings import Settings, SetUp, load_settings
+from orchestration.commands.printing import counted, plain
+
+
+def print_inspection(home: Home, file: Path) -> None:
+    settings = load_settings(home.settings)
+    roster, _ = update_roster(Roster(), home, settings)
+    try:
+        if read_game := game_reader(file, ()):
+            _print(_of_game(read_game()))
+            return
+        for number, recording in enumerate(
+            read_export(file, formats_for(file.absolute().as_posix(), settings.formats)), 1
+        ):
+            print(f"Recording {number}")
+            _print(_of_recording(recording, file, roster, settings))
+    except UserError as error:
+        raise UserError(f"{file}: {error}") from None
+
+
+def _print(lines: dict[str, object]) -> None:
+    for label, value in lines.items():
+        if value:
+            print(f"  {label:<12}{plain(value)}")
+
+
+def _of_game(game: Game) -> dict[str, object]:
+    events = [*game.events, *(death for seat in game.seats for death in seat.deaths)]
+    kinds = Counter(event.event for event in events)
+    return {
+        "game file": "typed events" if game.is_typed else "a parsed OpenDota match",
+        "match": game.match_id,
+        "length": game.duration_s and f"{game.duration_s:.0f} s",
+        "events": ", ".join(f"{count} {kind}" for kind, count in sorted(kinds.items())),
+        "times": game.is_typed and ", ".join(f"{event.start_s:g} to {event.end_s:g} s" for event in events),
+        "pauses": len(game.pauses),
+    }
+
+
+def _of_recording(recording: Recording, file: Path, roster: Roster, settings: Settings) -> dict[str, object]:
+    samples, facts = recording.samples, recording.facts
+    first, last = samples["time_ms"][0], samples["time_ms"][-1]
+    lines: dict[str, object] = {
+        "dialect": facts.dialect + " (simulated)" * facts.is_simulated,
+        "participant": facts.participant,
+        "name": facts.name,
+        "date": facts.date,
+        "samples": f"{samples.height:,}, of which {samples['x_px'].count():,} have gaze",
+        "clock": f"{first / 1000:.3f} to {last / 1000:.3f} s",
+        "markers": ", ".join(dict.fromkeys(f"{event} {value}".strip() for _, event, value in facts.markers))[
+            :200
+        ],
+        "note": facts.is_cut_short and "the last row is cut short, and is left out",
+    }
+    names = [facts.participant or "", *file.absolute().parts[:-1], file.name.split(".")[0]]
+    player = next((player.set_up for name in names for player in roster.named(name)), SetUp())
+    station = station_of([file.absolute().as_posix()], settings)
+    try:
+        desk = desk_of(SetUp(), facts, layered(station or SetUp(), player, settings.set_up), settings)
+    except WaitError as error:
+        return lines | {"verdict": f"it would wait: {error}"}
+    screen = desk.screen
+    if facts.is_normalised:
+        for axis, size, held in zip("xy", (screen.width_px, screen.height_px), NORMALISED_PX, strict=True):
+            samples = samples.with_columns(samples[f"{axis}_px"] * size / held)
+    played = in_play(
+        samples, without((first, last + 1), [(start, end + 0.5) for start, end in facts.calibration_ms])
+    )
+    quality, _ = assess(played, screen, settings.quality)
+    lines |= {
+        "screen": f"{screen.width_px}×{screen.height_px}; {desk.geometry}",
+        "calibration": facts.calibration_ms
+        and f"{samples.height - played.height:,} of the samples, which are not play",
+        "warning": quality.screen_warning,
+    }
+    if quality.nominal_rate_hz:
+        fixations = detect_fixations(clean(played, screen, settings.quality), screen, settings.fixations)
+        lines |= {
+            "rate": f"{quality.sample_rate_hz:.1f} Hz registered, of the tracker's {quality.nominal_rate_hz:.0f} Hz",
+            "quality": f"{quality.loss_share:.1%} lost, {quality.offscreen_share:.1%} off screen, {quality.precision_deg:.2f}° noise",
+            "valid time": f"{quality.valid_minutes:.2f} minutes, with {counted(fixations.height, 'fixation')}",
+        }
+    return lines | {
+        "verdict": f"rejected: {quality.rejection_reason}" if quality.rejection_reason else "accepted"
+    }
