@@ -12,7 +12,7 @@ from gazehouse.tables.declaration import (
     share,
     text,
 )
-from gazehouse.tables.gaze import RANK_LEVEL
+from gazehouse.tables.intake import RANK_LEVEL
 from gazehouse.tables.scores import PROTOCOL, scores_table
 from gazehouse.tables.vocabulary import STAGES
 
@@ -77,7 +77,7 @@ def _class_tables(prefix: str) -> tuple[Table, ...]:
         ),
         _table(
             f"{prefix}_confusions",
-            f"One row per model and protocol in {prefix}_scores, tested class and predicted class, over its trials.",
+            f"One row per model and protocol in {prefix}_scores, tested class and predicted class.",
             ("model", "protocol", "true_class", "predicted_class"),
             _MODEL,
             PROTOCOL,
@@ -144,7 +144,7 @@ LSTM_TRIALS = _table(
     PROTOCOL,
     text(
         "split",
-        "Perry's one test player a class, the same with a further player swapped in, or every player held out in turn",
+        "One test player a class, the same with a further player swapped in, or every player held out in turn",
         ("test_players", "swapped_in", "player_folds"),
     ),
     PLAYER_ID.but(meaning="The player who was swapped in").or_null("for other splits"),
