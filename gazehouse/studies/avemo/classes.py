@@ -1,0 +1,41 @@
+"""Which players are the higher class."""
+
+import itertools
+import math
+
+import numpy as np
+
+from gazehouse.models.evaluation import Array, player_permutations
+
+MIN_CLASS_PLAYERS = 2
+"""With one, the fold that tests a class has never seen it."""
+
+
+def split_players(mmr: Array, split_mmr: float) -> tuple[Array, str | None]:
+    """Whether each player is above the split, and a note if the median had to stand in for it.
+
+    >>> split_players(np.array([6000, 6500, 7000, 9000]), 4000)[0].tolist()
+    [False, False, True, True]
+    """
+    if smaller_class(mmr > split_mmr) >= MIN_CLASS_PLAYERS:
+        return mmr > split_mmr, None
+    median = np.median(mmr)
+    # Players exactly at the median join whichever side leaves the classes more even.
+    is_high = max(mmr > median, mmr >= median, key=smaller_class)
+    return is_high, (
+        f"A split at {split_mmr:g} MMR leaves a class under {MIN_CLASS_PLAYERS} players, "
+        f"so the classes are split at the median, {median:g}."
+    )
+
+
+def smaller_class(is_high: Array) -> int:
+    return int(min(is_high.sum(), (~is_high).sum()))
+
+
+def relabellings(is_high: Array, count: int, seed: int) -> Array:
+    """Other ways to give the classes to the players: all of them if there are at most `count`."""
+    players, high = len(is_high), int(is_high.sum())
+    if math.comb(players, high) - 1 > count:
+        return is_high[player_permutations(players, count, seed)]
+    every = np.array([np.isin(range(players), some) for some in itertools.combinations(range(players), high)])
+    return every[(every != is_high).any(axis=1)]

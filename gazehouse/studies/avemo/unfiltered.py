@@ -1,0 +1,49 @@
+"""The metrics without any quality rule, to set beside the filtered ones (Avemo 2015, figures 3 and 4)."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import polars as pl
+
+from gazehouse.gaze.areas import assign_areas
+from gazehouse.gaze.fixations import detect_fixations
+from gazehouse.gaze.hud import hud_boxes
+from gazehouse.gaze.metrics import METRICS, compute_metrics
+from gazehouse.gaze.visits import find_visits
+from gazehouse.intake.play import POSITION, play_samples
+from gazehouse.studies.study import Cohort
+
+_COLUMNS = ("recording_id", "player_id", "mmr", "is_accepted", "duration_minutes")
+_BATCH = 50
+
+
+def unfiltered_metrics(cohort: Cohort) -> pl.DataFrame:
+    """Every rated recording that is long enough: off-screen gaze stays, and rates divide by all its time."""
+    minutes = pl.col("duration_minutes")
+    recordings = cohort.recordings.select(_COLUMNS).filter(
+        pl.col("mmr").is_not_null(),
+        pl.col("recording_id").is_in(list(cohort.plans)),
+        minutes > 0,
+        minutes >= cohort.settings.models.min_valid_minutes,
+    )
+    if recordings.is_empty():
+        return recordings.with_columns(pl.lit(None, pl.Float64).alias(name) for name in METRICS)
+    batches, measured = list(recordings.iter_slices(_BATCH)), []
+    with ThreadPoolExecutor(min(4, pl.thread_pool_size())) as pool:
+        for batch in cohort.progress(batches, len(batches), "Measuring without the quality rules"):
+            fixations = pl.concat(pool.map(lambda key: _fixations(cohort, key), batch["recording_id"]))
+            timed = batch.with_columns(valid_minutes=minutes)
+            measured.append(compute_metrics(timed, fixations, find_visits(fixations)))
+    return pl.concat(measured).drop("valid_minutes")
+
+
+def _fixations(cohort: Cohort, recording_id: str) -> pl.DataFrame:
+    plan, settings = cohort.plans[recording_id], cohort.settings
+    screen = plan.gaze.screen
+    samples = play_samples(plan, cohort.lake, POSITION if settings.fixations.filter == "adaptive" else None)
+    # Only a pause in play breaks a visit here.
+    samples = samples.with_columns(span=pl.col("part").cast(pl.UInt32)).drop("part")
+    boxes = hud_boxes(screen.width_px, screen.height_px, plan.gaze.set_up, settings.layouts)
+    fixations = detect_fixations(samples, screen, settings.fixations)
+    return assign_areas(fixations, boxes, screen, settings.areas.margin_deg).with_columns(
+        recording_id=pl.lit(recording_id)
+    )
