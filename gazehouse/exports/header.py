@@ -27,6 +27,8 @@ class Header:
     preamble: dict[str, str]
     first_rows: list[list[str]]
     is_quoted: bool
+    is_untidy: bool
+    """Whether an empty text cell may be written as something: `""`, `NA` or a stray carriage return."""
 
 
 def split_line(line: str, separator: str) -> list[str]:
@@ -49,18 +51,37 @@ def find_header(lines: Sequence[str], described: Sequence[Dialect]) -> Header:
                 dialect, roles = found
                 if _is_glasses(set(keys)):
                     raise UserError(_diagnosis(names, ()))
-                # R writes row names as a first column without a header.
-                rows = [split_line(row, separator) for row in lines[number : number + 20] if row.strip()]
-                if rows and all(len(row) == len(names) + 1 and row[0].isdigit() and row[-1] for row in rows):
-                    if lines[number].startswith('"'):
-                        names, roles = ["", *names], {role: index + 1 for role, index in roles.items()}
-                # Tobii never quotes, and writes a pressed quote key as it is.
-                is_quoted = (
-                    separator != "\t" or '"' in line or any(row[:1] == '"' for row in lines[number:][:5])
-                )
-                preamble = _preamble(lines[: number - 1], dialect)
-                return Header(dialect, separator, number, names, roles, preamble, rows, is_quoted)
+                return _header(lines, number, separator, dialect, roles)
     raise UserError(_diagnosis(widest, described))
+
+
+def _header(
+    lines: Sequence[str], number: int, separator: str, dialect: Dialect, roles: dict[str, int]
+) -> Header:
+    line, body = lines[number - 1], [row for row in lines[number : number + 20] if row.strip()]
+    names, rows = split_line(line, separator), [split_line(row, separator) for row in body]
+    # R writes row names as a first column without a header.
+    if body and all(
+        text[0] == '"' and len(row) == len(names) + 1 and row[0].isdigit()
+        for text, row in zip(body, rows, strict=True)
+    ):
+        names, roles = ["", *names], {role: index + 1 for role, index in roles.items()}
+    # Tobii never quotes, and writes a pressed quote key as it is.
+    is_quoted = separator != "\t" or '"' in line or any(text[0] == '"' for text in body)
+    is_untidy = line.endswith("\r\r") or any(
+        '""' in text or "NA" in row or " " in row for text, row in zip(body, rows, strict=True)
+    )
+    return Header(
+        dialect,
+        separator,
+        number,
+        names,
+        roles,
+        _preamble(lines[: number - 1], dialect),
+        rows,
+        is_quoted,
+        is_untidy,
+    )
 
 
 _key = cache(header_key)

@@ -1,8 +1,7 @@
 """Reading an export, one recording at a time."""
 
-import csv
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
@@ -21,6 +20,7 @@ MAX_RECORDINGS = 10_000
 
 _NAMES = ("participant", "recording")
 _CONSTANTS = (*_NAMES, "project", "date", "export_date", "start_time", "resolution", "width", "height")
+_GAZE_ONLY = (*_CONSTANTS, "time", "x", "y")
 _SIGNATURES = ("label", "left_pupil", "right_pupil")
 """Roles that only help to recognise a dialect."""
 
@@ -35,13 +35,20 @@ class _Open:
     parts: list[pl.DataFrame] = field(default_factory=list)
 
 
-def read_export(path: Path | str, formats: Sequence[Format] = ()) -> Iterator[Recording]:
+def read_export(
+    path: Path | str, formats: Sequence[Format] = (), *, gaze_only: bool = False
+) -> Iterator[Recording]:
     """The recordings in a file, which raises `UserError` with the reason if it holds none.
 
     `formats` describe logs that are not built in; their `files` patterns are not consulted.
+    `gaze_only` leaves out each eye, the head and the events, which the adaptive filter does not use.
     """
     source = open_source(Path(path))
     header = find_header(source.head.split(source.line_break), [described(format_) for format_ in formats])
+    if gaze_only and {"time", "x", "y"} <= header.roles.keys() and not header.dialect.valid_codes:
+        header = replace(
+            header, roles={role: index for role, index in header.roles.items() if role in _GAZE_ONLY}
+        )
     count = 0
     for rows, stated, is_cut_short in _named_rows(source, header):
         for recording in recordings_in(rows, header, stated):
@@ -125,11 +132,10 @@ def _stated(rows: pl.DataFrame, header: Header, constants: list[str], first_row:
 
 def _is_cut_short(piece: Path | bytes, source: Source, header: Header) -> bool:
     """Whether the piece ends in the middle of a row, as a file does while it is being copied."""
+    last_line = source.last_line
     if isinstance(piece, bytes):
         last_line = piece[piece.rfind(source.line_break.encode()) + 1 :].decode(errors="replace")
-    else:
-        last_line = source.last_line
-    if not last_line.strip("\r\x1a ") or len(last_line) > csv.field_size_limit():
-        return bool(last_line.strip("\r\x1a "))
+    if not last_line.strip("\r\x1a "):
+        return False
     width = max(index for index, name in enumerate(header.names) if name.strip()) + 1
     return len(split_line(last_line, header.separator)) < width

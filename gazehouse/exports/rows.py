@@ -69,7 +69,8 @@ def parse_rows(
         if decimal_comma and _groups_thousands(first_cells):
             break
         try:
-            return read(typed=True, decimal_comma=decimal_comma)
+            rows = read(typed=True, decimal_comma=decimal_comma)
+            return rows.with_columns(_tidy(pl.col(pl.String))) if header.is_untidy else rows
         except pl.exceptions.PolarsError:
             continue
     try:
@@ -78,6 +79,10 @@ def parse_rows(
         raise UserError(
             "its rows cannot be split into columns, as with an unclosed quote; export it again"
         ) from None
+
+
+def _tidy(text: pl.Expr) -> pl.Expr:
+    return text.str.strip_chars(' \r\x1a"\u00a0').replace([*_NULLS, ""], None)
 
 
 def _groups_thousands(cells: list[str]) -> bool:
@@ -89,7 +94,7 @@ def _groups_thousands(cells: list[str]) -> bool:
 
 def _from_text(rows: pl.DataFrame, numeric: list[str], header: Header, lines_before: int) -> pl.DataFrame:
     """Numbers with padding, grouping or words for a blank; and the line of one that is no number."""
-    text = rows.with_columns(pl.all().str.strip_chars(' \r\x1a"\u00a0').replace([*_NULLS, ""], None))
+    text = rows.with_columns(_tidy(pl.all()))
     cells = text.select(numeric).drop_nulls().head(2000).to_numpy().ravel().tolist()
     bare = pl.col(numeric).str.replace_all(r"[\s'’]", "").str.replace("−", "-", literal=True)
     if _groups_thousands(cells):

@@ -16,6 +16,7 @@ from gazehouse.text import read_text
 
 MAX_MATCH_BYTES = 50 * 2**20
 _FIRST_DIRE_SLOT = 128
+_AEGIS_S = 300
 _LANING_S = (600, 720)
 
 
@@ -24,6 +25,7 @@ class _Entry(BaseModel):
     key: str | int | None = None
     type: str = ""
     duration: float = Field(0, ge=0)
+    player_slot: int | None = None
 
 
 class _Fight(BaseModel):
@@ -122,6 +124,12 @@ def _deaths(player: _Player, match: _Match) -> list[Event]:
         # A hero newer than the table is the victim whose name is not in it.
         units = {str(kill.key) for kill in kills} - {known.unit for known in heroes()}
     times = sorted({kill.time for kill in kills if kill.key in units}) if len(units) == 1 else []
+    # The logs also list a death that an Aegis undid, which the player's total does not count.
+    for taken in match.objectives or ():
+        is_own = taken.type.startswith("CHAT_MESSAGE_AEGIS") and taken.player_slot == player.player_slot
+        undone = [time for time in times if taken.time <= time <= taken.time + _AEGIS_S]
+        if is_own and undone and len(times) > (player.deaths or 0):
+            times.remove(undone[0])
     dead_s = sum(seconds for state, seconds in (player.life_state or {}).items() if state != "0")
     found_share = min(1.0, len(times) / (player.deaths or 1))
     buybacks = [entry.time for entry in player.buyback_log or ()]

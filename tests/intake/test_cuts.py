@@ -1,0 +1,69 @@
+import polars as pl
+import pytest
+
+
+def play(night):
+    return [plan.gaze.play_ms for plan in night.plans]
+
+
+def test_rows_cut_a_block_into_matches(analyst):
+    analyst.drop("block.tsv")
+    analyst.type("matches.csv", "file,player,start_s,end_s\nblock.tsv,Bo,0:12,18\nblock.tsv,,1,10\n")
+    night = analyst.night()
+    assert (play(night), [plan.player_id for plan in night.plans]) == (
+        [[(1000, 10000)], [(12000, 18000)]],
+        ["Ann", "Bo"],
+    )
+    assert [(plan.start_ms, plan.end_ms) for plan in night.plans] == [(None, 12000), (12000, None)]
+
+
+def test_markers_cut_a_block_and_a_double_press_is_one(analyst):
+    analyst.type("gazehouse.toml", analyst.home.settings.read_text() + 'end_marker = "f10"\n')
+    analyst.drop(
+        "block.tsv", seconds=300, keys=[(10_005, "F9"), (10_405, "F9"), (90_005, "F10"), (150_005, "F9")]
+    )
+    night = analyst.night()
+    assert [plan.clock.horn_ms for plan in night.plans] == [10_005, 150_005]
+    assert play(night) == [[(10_005, 90_005)], [(150_005, 299_981)]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "reason"),
+    [
+        ("a.tsv,1,10,\na.tsv,5,15,", "overlap"),
+        ("a.tsv,,,1\na.tsv,,,2", "2 rows in matches.csv and 0 horn markers"),
+    ],
+)
+def test_rows_that_cannot_be_told_apart_wait(analyst, rows, reason):
+    analyst.drop("a.tsv")
+    analyst.type("matches.csv", f"file,start_s,end_s,match_id\n{rows}")
+    assert reason in analyst.night().files["a.tsv"][1]
+
+
+def test_a_row_can_name_one_recording_of_several(analyst):
+    analyst.drop("both.tsv", pl.concat([analyst.rows(1), analyst.rows(2)]))
+    analyst.type("matches.csv", "file,recording,exclude\nboth.tsv,rec 2,yes\n")
+    assert {plan.recording_name: plan.gaze.rejection for plan in analyst.night().plans} == {
+        "Rec 1": None,
+        "Rec 2": "it is excluded in matches.csv",
+    }
+
+
+def test_times_outside_the_recording_are_a_reason(analyst):
+    analyst.drop("a.tsv")
+    analyst.type("matches.csv", "file,start_s\na.tsv,500\n")
+    assert "runs from 0 to 20 s" in analyst.night().plans[0].gaze.rejection
+
+
+def test_calibration_is_not_play(analyst):
+    stimulus = pl.when(pl.col("Recording timestamp") < 5000).then(pl.lit("Eyetracker Calibration"))
+    analyst.drop("a.tsv", analyst.rows().with_columns(stimulus.alias("Presented Stimulus name")))
+    assert play(analyst.night()) == [[(4980.5, 19981)]]
+
+
+def test_an_implausibly_long_match_warns(analyst):
+    analyst.drop(
+        "a.tsv",
+        analyst.rows().with_columns(pl.col("Recording timestamp") + (pl.int_range(1000) > 500) * 8_000_000),
+    )
+    assert "134 minutes" in analyst.night().notes["matches"]

@@ -1,0 +1,87 @@
+import json
+
+import numpy as np
+import pytest
+
+from gazehouse.simulate.game import Game, opendota_match
+
+GAME = Game(100, fights=((20, 50),), deaths=((30, 45),), pauses=((10, 5),))
+
+
+def drop_match(analyst, game=GAME, **changes):
+    match = opendota_match(np.random.default_rng(0), game, 77, account_id=1004, role=5) | changes
+    match["players"][0] |= {"account_id": 987654321, "personaname": "a stranger"}
+    (analyst.home.inbox / "77.json").write_text(json.dumps(match | {"chat": [{"key": "gg stranger"}]}))
+    return match
+
+
+@pytest.fixture(autouse=True)
+def recording(analyst):
+    analyst.drop("a.tsv", seconds=120, keys=[(8005, "F9")])
+    analyst.type("matches.csv", "file,match_id\na.tsv,77\n")
+
+
+def test_a_game_file_that_arrives_later_is_picked_up(analyst):
+    night = analyst.night()
+    assert ("no parsed game file for match 77" in night.notes["game"], night.statuses["a.tsv"]) == (
+        True,
+        "loaded",
+    )
+    drop_match(analyst)
+    night = analyst.night()
+    (plan,) = night.plans
+    assert (night.notes, plan.role, plan.role_source, plan.game.death_count) == ({}, 5, "inferred", 1)
+    assert plan.gaze.play_ms == [(8005, 18005), (23005, 113005)]
+
+
+def test_nothing_personal_of_the_other_players_is_stored(analyst):
+    drop_match(analyst)
+    analyst.night()
+    stored = b"".join(path.read_bytes() for path in analyst.home.lake.rglob("*.json"))
+    assert (b'"account_id":1004' in stored, b"987654321" in stored, b"stranger" in stored) == (
+        True,
+        False,
+        False,
+    )
+
+
+def test_an_unparsed_match_says_so_and_costs_nothing_else(analyst):
+    drop_match(analyst, version=None)
+    night = analyst.night()
+    assert ("is not parsed" in night.files["77.json"][1], len(night.plans)) == (True, 1)
+
+
+def test_a_player_who_is_not_in_the_match_is_found_by_hero_or_by_a_corrected_account(analyst):
+    match = drop_match(analyst)
+    analyst.type("players.csv", "player,account_id\nAnn,5\n")
+    assert "account is not in match 77" in analyst.night().notes["game"]
+    analyst.type("players.csv", "player,account_id\nAnn,987654321\n")
+    assert analyst.night().plans[0].role == 1
+    analyst.type("players.csv", "player,role\nAnn,2\n")
+    analyst.type("matches.csv", f"file,match_id,hero\na.tsv,77,{match['players'][4]['hero_id']}\n")
+    (plan,) = analyst.night().plans
+    assert (plan.game.death_count, plan.role, plan.role_source) == (1, 2, "stated")
+
+
+def test_a_recording_shorter_than_its_game_says_what_it_covers(analyst):
+    drop_match(analyst, Game(600, deaths=((30, 45), (400, 430))))
+    night = analyst.night()
+    assert "covers 0:00 to 1:51 of a game of 10:00" in night.notes["game"]
+    assert [event.start_s for event in night.plans[0].events] == [30]
+
+
+def test_a_game_without_a_clock_says_what_is_missing(analyst):
+    analyst.type("gazehouse.toml", "[screen]\nwidth_px = 1920\nheight_px = 1080\n")
+    drop_match(analyst)
+    night = analyst.night()
+    assert ("horn_at_s" in night.notes["clock"], night.plans[0].gaze.play_ms, night.plans[0].role) == (
+        True,
+        None,
+        5,
+    )
+
+
+def test_typed_events_are_tied_by_the_exports_name(analyst):
+    (analyst.home.root / "matches.csv").unlink()
+    (analyst.home.inbox / "a events.csv").write_text("clock,event\n0:40,death\n")
+    assert [(event.event, event.start_s) for event in analyst.night().plans[0].events] == [("death", 40)]

@@ -1,0 +1,240 @@
+"""After each fault the published warehouse is whole, and the next run gives the undisturbed tables."""
+
+import errno
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import dagster as dg
+import duckdb
+import pytest
+from filelock import FileLock
+
+from benchmarks.snapshots import snapshot
+from gazehouse.errors import UserError
+from gazehouse.home import Home
+from gazehouse.simulate.cohort import Cohort, write_cohort
+from gazehouse.store.journal import Journal
+from orchestration import instance as housekeeping
+from orchestration.commands.run import execute
+
+COHORT = Cohort(players=3, matches=2, minutes=1, seed=3)
+LATE = "simulated-03"
+
+
+@pytest.fixture(scope="module")
+def before(build_once):
+    """A home after its first night, with more files waiting in its inbox."""
+
+    def fill(home):
+        write_cohort(home, COHORT)
+        (home.inbox / LATE).rename(home.root / LATE)
+        execute(home, "ingest")
+        (home.root / LATE).rename(home.inbox / LATE)
+
+    return build_once("before-fault", fill)
+
+
+@pytest.fixture(scope="module")
+def undisturbed(build_once, before):
+    def fill(home):
+        shutil.copytree(before.root, home.root, dirs_exist_ok=True)
+        execute(home, "ingest")
+
+    return snapshot(build_once("after-fault", fill))
+
+
+@pytest.fixture
+def home(before, tmp_path):
+    return Home(Path(shutil.copytree(before.root, tmp_path / 'it\'s a "home" [é] *')))
+
+
+def wait_until(is_so):
+    for _ in range(12_000):
+        if is_so():
+            return
+        time.sleep(0.01)
+    raise AssertionError("it never happened")
+
+
+@pytest.mark.parametrize("signal_", [signal.SIGKILL, signal.SIGINT])
+def test_a_run_that_is_killed_or_interrupted(home, before, undisturbed, cli, start, signal_):
+    page = home.data_docs / "fixations.html"
+    page.unlink()
+    with start(
+        home, "ingest", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler)
+    ) as run:
+        wait_until(page.exists)
+        run.send_signal(signal_)
+        errors = run.communicate()[1]
+    assert (run.returncode != 0, "Traceback" in errors) == (True, False)
+    assert snapshot(home) == snapshot(before)
+    assert "interrupted" in cli(home, "status", exit_code=1)
+    cli(home, "ingest")
+    assert snapshot(home) == undisturbed
+    with housekeeping.open_instance(home) as instance:
+        assert not instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED]))
+
+
+def test_a_second_run_waits_and_says_so_while_sql_works(home, undisturbed, cli, start):
+    with FileLock(home.run_lock):
+        runs = [start(home, "ingest") for _ in range(2)]
+        assert all("waiting" in run.stderr.readline() for run in runs)
+        assert cli(home, "sql", "SELECT count(*) AS n FROM recordings", "--format", "csv") == "n\n4\n"
+    assert [run.communicate() and run.returncode for run in runs] == [0, 0]
+    assert snapshot(home) == undisturbed
+
+
+def test_a_full_disk(home, before, undisturbed, cli, monkeypatch):
+    def copy_half(source, target):
+        Path(target).write_bytes(Path(source).read_bytes()[:9999])
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "copyfile", copy_half)
+        with pytest.raises(UserError, match="the disk is full"):
+            cli(home, "ingest")
+    assert (snapshot(home), list(home.work.glob("copy*"))) == (snapshot(before), [])
+    cli(home, "ingest")
+    assert snapshot(home) == undisturbed
+
+
+def test_a_swap_that_the_system_refuses_is_finished_by_the_next_command(
+    home, before, undisturbed, cli, monkeypatch
+):
+    def refuse(path, target, replace=Path.replace):
+        if target == home.published:
+            raise PermissionError(errno.EACCES, "The file is in use")
+        return replace(path, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", refuse)
+        cli(home, "ingest")
+        assert "A newer warehouse is waiting" in cli(home, "status")
+    assert snapshot(home) == snapshot(before)
+    cli(home, "sql", "SELECT 1")
+    assert (snapshot(home), home.published.stat().st_mode & 0o777) == (undisturbed, 0o444)
+
+
+def test_damaged_databases_are_rebuilt_from_the_lake_alone(own_squad, squad, cli):
+    shutil.rmtree(own_squad.inbox)
+    own_squad.inbox.mkdir()
+    for path in (own_squad.published, own_squad.working_database):
+        path.chmod(0o644)
+        path.write_bytes(b"not a database")
+    for command in (["sql", "SELECT 1"], ["ingest"]):
+        with pytest.raises(UserError, match="gazehouse rebuild"):
+            cli(own_squad, *command)
+    cli(own_squad, "rebuild")
+    old, new = snapshot(squad, with_times=True), snapshot(own_squad, with_times=True)
+    assert {name for name in old if old[name] != new[name]} == {"publications", "source_files"}
+
+
+def test_a_stale_warehouse_or_a_bad_setting_shows_in_status(home, cli):
+    journal = Journal.of(home)
+    journal.checked_at = "2026-01-01T00:00:00"
+    journal.save(home)
+    assert "stale" in cli(home, "status", exit_code=1)
+    home.settings.write_text("[scren]")
+    with pytest.raises(UserError, match="did you mean 'screen'"):
+        cli(home, "run")
+    assert "failed: gazehouse.toml" in cli(home, "status", exit_code=1)
+
+
+def test_old_runs_are_pruned_with_their_files(home, cli, monkeypatch):
+    monkeypatch.setattr(housekeeping, "KEPT_RUNS", 1)
+    cli(home, "ingest")
+    with housekeeping.open_instance(home) as instance:
+        (run_id,) = instance.get_run_ids()
+    assert {path.stem for path in (home.dagster / "history" / "runs").glob("*.db")} == {"index", run_id}
+
+
+def test_a_dask_cluster_that_loses_a_worker_gives_the_same_tables(home, undisturbed, cli, start):
+    distributed = pytest.importorskip("distributed")
+
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{probe.getsockname()[1]}"
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": home.root}
+    dask = [sys.executable, "-m", "dask"]
+    cluster = [
+        subprocess.Popen(
+            [*dask, "scheduler", "--host", address, "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
+            **quiet,
+        )
+    ]
+    worker = [
+        *dask,
+        "worker",
+        address,
+        "--host",
+        "127.0.0.1",
+        "--nthreads",
+        "1",
+        "--no-nanny",
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+    ]
+    cluster += [subprocess.Popen(worker, **quiet) for _ in range(2)]
+    try:
+        home.settings.write_text(f'[compute]\ndask_scheduler = "{address}"')
+        with distributed.Client(address, timeout=60) as client:
+            client.wait_for_workers(2, timeout=60)
+            pids = client.run(os.getpid)
+            with start(home, "ingest") as run:
+                busy = []
+                wait_until(
+                    lambda: busy.extend(name for name, tasks in client.processing().items() if tasks) or busy
+                )
+                os.kill(pids[busy[0]], signal.SIGKILL)
+                errors = run.communicate()[1]
+        assert run.returncode == 0, errors
+    finally:
+        for process in cluster:
+            process.kill()
+            process.wait()
+    assert snapshot(home) == undisturbed
+
+
+def test_forgetting_a_player_leaves_no_trace(own_squad, cli, query):
+    name = "simulated-05"
+    traces = [
+        name,
+        *query(own_squad, "SELECT recording_id FROM recordings WHERE player_id = ?", [name])["recording_id"],
+    ]
+    shutil.copy(own_squad.inbox / name / "match-01.tsv", own_squad.root / "kept.tsv")
+    cli(own_squad, "study", "regression")
+    printed = cli(own_squad, "forget", name.upper())
+    assert all(str(own_squad.inbox / name / f"match-0{number}.tsv") in printed for number in (1, 2, 3))
+    renamed = (own_squad.root / "kept.tsv").read_bytes().replace(name.encode(), b"someone")
+    (own_squad.inbox / "renamed.tsv").write_bytes(renamed)
+    assert "files belong to an erased player" in cli(own_squad, "ingest")
+    assert query(own_squad, "SELECT count(*), count(DISTINCT player_id) FROM recordings").row(0) == (21, 7)
+    assert len(list((own_squad.lake / "samples").iterdir())) == 21
+    ours = [
+        path
+        for folder in (own_squad.lake, own_squad.work, own_squad.reports)
+        for path in folder.rglob("*")
+        if path.is_file()
+    ]
+    assert [
+        (path, trace)
+        for path in ours
+        for trace in traces
+        if trace.encode() in path.read_bytes() or trace in path.name
+    ] == []
+    # DuckDB compresses text, so its rows are searched too.
+    with duckdb.connect(own_squad.published, read_only=True) as connection:
+        for (table,) in connection.execute(
+            "SELECT schema_name || '.' || table_name FROM duckdb_tables()"
+        ).fetchall():
+            assert not connection.execute(
+                f"FROM {table} AS t WHERE regexp_matches(t::VARCHAR, ?)", ["|".join(traces)]
+            ).fetchall()
+    assert query(own_squad, "SELECT count(*) FROM vai_models WHERE is_current").item() == 1
