@@ -1,0 +1,202 @@
+"""The three ways to test a support vector machine: two from Perry (2020, §2.2.3), and held-out players."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from gazehouse.models.evaluation import (
+    Array,
+    balanced_accuracy,
+    permutation_p,
+    player_folds,
+    player_permutations,
+    smallest_p,
+)
+from gazehouse.progress import Progress
+from gazehouse.settings.perry import GazeBinSettings
+from gazehouse.studies.perry.confusions import Row, tally
+from gazehouse.studies.perry.svm import Products, classify
+from gazehouse.studies.perry.svm_windows import Cut, Feature, Windows
+from gazehouse.studies.perry.targets import balanced_weights, obstacle
+
+Split = tuple[Array, Array]
+
+ENOUGH_AS_GOOD = 10
+"""Shuffling stops once this many shuffles have done as well (Besag and Clifford's sequential test)."""
+
+
+class Setting(NamedTuple):
+    stage: str
+    cut: Cut
+    feature: Feature
+    kernel: str
+
+    def columns(self) -> Row:
+        rows, columns = (None, None) if isinstance(self.feature, str) else self.feature
+        return {
+            "setting": repr(self),
+            "feature": "bins" if rows else self.feature,
+            "stage": self.stage,
+            "bin_rows": rows,
+            "bin_columns": columns,
+            **self.cut._asdict(),
+            "kernel": self.kernel,
+        }
+
+
+def random_windows(rng: np.random.Generator, count: int, test_share: float) -> Split:
+    order, tested = rng.permutation(count), math.ceil(count * test_share)
+    return order[tested:], order[:tested]
+
+
+def unseen_players(rng: np.random.Generator, truth: Array, players: Array, matches: Array) -> Split:
+    """Two players of different classes that others hold too, and one match of a third who has several."""
+    is_test = np.zeros(len(truth), bool)
+    order, chosen = rng.permutation(np.unique(players)), 0
+    for player in order:
+        own = players == player
+        is_taught = np.isin(truth[own], truth[~own & ~is_test]).all()
+        if chosen < 2 and is_taught and not np.isin(truth[own], truth[is_test]).any():
+            is_test |= own
+            chosen += 1
+    for player in order if chosen else ():
+        if len(own_matches := np.unique(matches[(players == player) & ~is_test])) > 1:
+            is_test |= matches == rng.choice(own_matches)
+            break
+    return rng.permutation(np.flatnonzero(~is_test)), rng.permutation(np.flatnonzero(is_test))
+
+
+@dataclass(frozen=True)
+class Trials:
+    """`settings` always share a stage and a cut, and so their windows and splits."""
+
+    windows: Windows
+    class_count: int
+    options: GazeBinSettings
+    seed: int
+
+    def published_split(self, rows: Array, cut: Cut, split: str, number: int) -> Split:
+        rng = np.random.default_rng([self.seed, *cut, number])
+        if split == "random_windows":
+            train, test = random_windows(rng, len(rows), self.options.test_share)
+        else:
+            of = self.windows
+            train, test = unseen_players(rng, of.truth[rows], of.player[rows], of.match[rows])
+        times = 2 if cut.overlap_s else 1
+        return (
+            rows[train[: self.options.training_windows * times]],
+            rows[test[: self.options.test_windows * times]],
+        )
+
+    def published(self, settings: Sequence[Setting], split: str, numbers: Iterable[int]) -> Iterator[Row]:
+        """On raw features, with every window counting once."""
+        windows, cut = self.windows, settings[0].cut
+        rows = windows.rows(cut, settings[0].stage)
+        if obstacle(windows.truth[rows], windows.player[rows], holds_out=False):
+            return
+        shared = {"protocol": "as_published", "split": split, "player_count": len(set(windows.player[rows]))}
+        for number in numbers:
+            train, test = self.published_split(rows, cut, split, number)
+            if len(train) and len(test):
+                for row in self._on_raw_features(settings, train, test):
+                    yield row | shared | {"trial_number": number}
+
+    def _on_raw_features(self, settings: Sequence[Setting], train: Array, test: Array) -> Iterator[Row]:
+        windows = self.windows
+        for feature, group in groupby(settings, lambda setting: setting.feature):
+            products = Products.of(*(windows.values(feature, at) for at in (train, test)), is_scaled=False)
+            for setting in group:
+                kernel = products.kernel(setting.kernel)
+                predicted = classify(kernel, windows.truth[train], self.options.penalty)
+                yield {
+                    **setting.columns(),
+                    "mean_kernel_value": kernel[len(train) :].mean() if setting.kernel == "rbf" else None,
+                    **tally(windows.truth[test], predicted, self.class_count),
+                }
+
+    def held_out(self, settings: Sequence[Setting]) -> Iterator[Row]:
+        """On features scaled within each fold, with every class and player counting once."""
+        rows = self.windows.rows(settings[0].cut, settings[0].stage)
+        truth, players = self.windows.truth[rows], self.windows.player[rows]
+        if obstacle(truth, players, holds_out=True):
+            return
+        for feature, group in groupby(settings, lambda setting: setting.feature):
+            predicted = {setting: np.empty_like(truth) for setting in group}
+            likeness = dict.fromkeys(predicted, 0.0)
+            for train, test, products in self._folds(feature, rows):
+                for setting in predicted:
+                    kernel = products.kernel(setting.kernel)
+                    predicted[setting][test] = self._classify(kernel, truth[train], players[train])
+                    likeness[setting] += kernel[len(train) :].mean() * len(test) / len(rows)
+            for setting in predicted:
+                yield {
+                    **setting.columns(),
+                    "protocol": "held_out_players",
+                    "split": "player_folds",
+                    "trial_number": 1,
+                    "player_count": len(np.unique(players)),
+                    "mean_kernel_value": min(likeness[setting], 1.0) if setting.kernel == "rbf" else None,
+                    **tally(truth, predicted[setting], self.class_count, players),
+                }
+
+    def significance(self, setting: Setting, progress: Progress) -> Row:
+        """Of the held-out score, by training again with the classes shuffled among players."""
+        rows = self.windows.rows(setting.cut, setting.stage)
+        truth, players = self.windows.truth[rows], self.windows.player[rows]
+        folds = [
+            (train, test, products.kernel(setting.kernel))
+            for train, test, products in self._folds(setting.feature, rows)
+        ]
+
+        def score(classes: Array) -> float:
+            predicted = np.empty_like(classes)
+            for train, test, kernel in folds:
+                predicted[test] = self._classify(kernel, classes[train], players[train])
+            return balanced_accuracy(classes, predicted, players)
+
+        careers = [truth[players == player] for player in np.unique(players)]
+        observed, shuffled = score(truth), []
+        orders = player_permutations(len(careers), self.options.permutations, self.seed)
+        for order in progress(orders, len(orders), "Shuffling ranks among players"):
+            # A player may have changed class, so the whole career is stretched over the other's windows.
+            given = [
+                careers[giver][_spread(len(careers[giver]), len(own))]
+                for own, giver in zip(careers, order, strict=True)
+            ]
+            shuffled.append(score(np.concatenate(given)))
+            if sum(each >= observed for each in shuffled) == ENOUGH_AS_GOOD:
+                break
+        kinds = np.array([career.mean() for career in careers])
+        return {
+            "p_value": permutation_p(observed, np.array(shuffled)),
+            "smallest_p": smallest_p(kinds, self.options.permutations),
+        }
+
+    def _folds(self, feature: Feature, rows: Array) -> Iterator[tuple[Array, Array, Products]]:
+        players = self.windows.player[rows]
+        for train, test in player_folds(players, self.seed):
+            train = train[_even_sample(players[train], self.options.held_out_training_windows)]
+            sides = [self.windows.values(feature, rows[at]) for at in (train, test)]
+            if not isinstance(feature, str):
+                # Shares do not depend on the tracker's rate, and their roots keep one long look in a
+                # seldom-seen bin from outweighing the rest once it is standardised.
+                sides = [np.sqrt(counts / counts.sum(axis=1, keepdims=True)) for counts in sides]
+            yield train, test, Products.of(*sides, is_scaled=True)
+
+    def _classify(self, kernel: Array, truth: Array, players: Array) -> Array:
+        return classify(kernel, truth, self.options.penalty, balanced_weights(truth, players))
+
+
+def _even_sample(players: Array, limit: int) -> Array:
+    """At most an equal part of `limit` from each player, spread over their matches."""
+    owned = [np.flatnonzero(players == player) for player in np.unique(players)]
+    each = math.ceil(limit / len(owned))
+    return np.concatenate([own[_spread(len(own), min(each, len(own)))] for own in owned])
+
+
+def _spread(size: int, count: int) -> Array:
+    return (2 * np.arange(count) + 1) * size // (2 * count)

@@ -1,0 +1,93 @@
+"""Which matches the studies learn from, and the class of each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from gazehouse.models.evaluation import Array, lone_classes, player_means, player_weights
+from gazehouse.roster.ranks import MEDALS
+from gazehouse.settings.perry import WindowSettings
+from gazehouse.studies.study import Cohort
+
+
+@dataclass(frozen=True)
+class Target:
+    classes: tuple[str, ...]
+    """From the least skilled."""
+    of_match: Array
+    """An index into `classes`."""
+    note: str = ""
+
+
+def studied_matches(cohort: Cohort, settings: WindowSettings) -> pl.DataFrame:
+    """By player and then by date. `is_labelled` marks those that a model may see."""
+    is_labelled = pl.col("mmr").is_not_null() & (
+        pl.col("valid_minutes") >= cohort.settings.models.min_valid_minutes
+    )
+    return (
+        cohort.recordings.filter(pl.col("is_accepted") | settings.includes_rejected)
+        .sort("player_id", "played_on", "recording_id")
+        .select("recording_id", "player_id", "mmr", "rank_level", is_labelled=is_labelled)
+    )
+
+
+def rank_target(matches: pl.DataFrame, max_level_share: float) -> Target:
+    levels, of_match = np.unique(matches["rank_level"].to_numpy(), return_inverse=True)
+    held = np.bincount(of_match, player_weights(matches["player_id"].to_numpy()))
+    if matches.height and held.max() > max_level_share * held.sum() + 1e-9:
+        return _median_split(matches, "One rank level holds nearly everyone")
+    return Target(tuple(MEDALS[level - 1] for level in levels), of_match)
+
+
+def binary_target(matches: pl.DataFrame) -> Target:
+    """Herald against the rest (Perry 2020, §2.3.5)."""
+    is_experienced = matches["rank_level"] > 1
+    sides = (matches.filter(side)["player_id"].n_unique() for side in (is_experienced, ~is_experienced))
+    if matches.height and min(sides) < 2:
+        return _median_split(matches, "Herald against the rest leaves a class under two players")
+    return Target(("novice", "experienced"), is_experienced.to_numpy().astype(int))
+
+
+def _median_split(matches: pl.DataFrame, why: str) -> Target:
+    mmr = matches["mmr"].to_numpy()
+    means = player_means(mmr, matches["player_id"].to_numpy())
+    median = float(np.median(means))
+    # Players who share a medal tie at the median, and go to whichever side evens the halves.
+    ties_go_up = (means < median).sum() > (means > median).sum()
+    return Target(
+        ("lower half", "upper half"),
+        (mmr >= median if ties_go_up else mmr > median).astype(int),
+        f"{why}, so players are split at the median MMR, {median:.0f}.",
+    )
+
+
+def obstacle(truth: Array, players: Array, *, holds_out: bool) -> str:
+    """Why these windows can give no score, or nothing."""
+    class_count = len(np.unique(truth))
+    if not class_count:
+        return "No rated match has a window to test; this needs at least 3 rated players in two classes."
+    if class_count == 1:
+        return "Every rated player is in one class; this needs at least 3 rated players in two classes."
+    if holds_out and len(lone_classes(truth, players)) == class_count:
+        return "No two players share a class; holding players out needs at least 3, with two in one class."
+    return ""
+
+
+def lone_class_note(truth: Array, players: Array, classes: tuple[str, ...]) -> str:
+    names = [classes[index] for index in lone_classes(truth, players)]
+    return (
+        f"One player alone holds {', '.join(names)}, which no held-out fold can get right." if names else ""
+    )
+
+
+def balanced_weights(truth: Array, players: Array) -> Array:
+    """Training weights with a mean of 1, under which each class, and each player in it, counts the same."""
+    weights = weights_within_classes(truth, players)
+    weights /= np.bincount(truth, weights)[truth]
+    return np.asarray(weights / weights.mean())
+
+
+def weights_within_classes(truth: Array, players: Array) -> Array:
+    """A player counts once in each class that they have held."""
+    return player_weights(players * (truth.max() + 1) + truth)
