@@ -13,10 +13,10 @@ import numpy as np
 from gazehouse.models.evaluation import Array, player_weights
 from gazehouse.models.scorer import Scaling, Scorer, gaussian_kernel
 
-PENALTIES = np.array([30, 10, 3, 1, 0.3, 0.1, 0.03])
+PENALTIES = np.array([10, 3, 1, 0.3])
 """In units of the inputs' total variance between players. The heaviest is first, so that it wins a tie."""
 MAX_LANDMARKS = 60
-MIN_PLAYERS_IN_ROLE = 3
+MIN_PLAYERS_IN_ROLE = 5
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,10 @@ class Candidate:
     """Whether it reads every feature, or only the core ones."""
     is_by_role: bool = False
     """Whether a feature is measured from its role's mean. Role itself thus predicts nothing."""
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.reads_all or self.is_by_role or self.form == "kernel")
 
 
 CANDIDATES = (
@@ -125,27 +129,11 @@ def designs_of(features: Array, players: Array, roles: Array, core: int) -> list
     return designs
 
 
-@dataclass(frozen=True)
-class Choice:
-    """For each column of ratings."""
-
-    design: Array
-    penalties: Array
-    """Every design's best, by design and column."""
-    error: Array
-    """The chosen design's mean squared error on left-out players."""
-
-
-def choose(designs: Sequence[Design], skills: Array) -> Choice:
-    """Each design's best penalty; then the simplest design within one standard error of the best."""
-    penalties, kept = [], []
-    for design in designs:
-        by_penalty = design.left_out_errors(skills)
-        penalties.append(by_penalty.mean(axis=1).argmin(axis=0))
-        kept.append(np.take_along_axis(by_penalty, penalties[-1][None, None, :], axis=0)[0])
-    errors = np.stack(kept)
-    means = errors.mean(axis=1)
-    excess = errors - np.take_along_axis(errors, means.argmin(axis=0)[None, None, :], axis=0)
-    noise = excess.std(axis=1) / np.sqrt(max(1, len(skills) - 1))
-    chosen = (excess.mean(axis=1) <= noise + 1e-9 * means).argmax(axis=0)
-    return Choice(chosen, np.stack(penalties), means[chosen, np.arange(skills.shape[1])])
+def choose(designs: Sequence[Design], skill: Array) -> tuple[int, list[int]]:
+    """The simplest design within one standard error of the best, and every design's best penalty."""
+    errors = np.stack([design.left_out_errors(skill[:, None])[:, :, 0] for design in designs])
+    penalties = errors.mean(axis=2).argmin(axis=1)
+    errors = errors[np.arange(len(designs)), penalties]
+    excess = errors - errors[errors.mean(axis=1).argmin()]
+    noise = excess.std(axis=1) / np.sqrt(max(1, len(skill) - 1))
+    return int((excess.mean(axis=1) <= noise + 1e-9 * errors.mean()).argmax()), penalties.tolist()

@@ -32,12 +32,11 @@ class VaiRegressor(RegressorMixin, BaseEstimator):
             designs_of(features, groups, _roles(roles, len(mmr)), core),
             player_means(mmr, groups),
         )
-        choice = choose(designs, skill[:, None])
+        chosen, penalties = choose(designs, skill)
         self.scorers_ = [
-            design.fit(skill, penalty)
-            for design, penalty in zip(designs, choice.penalties[:, 0], strict=True)
+            design.fit(skill, penalty) for design, penalty in zip(designs, penalties, strict=True)
         ]
-        self.scorer_ = self.scorers_[int(choice.design[0])]
+        self.scorer_ = self.scorers_[chosen]
         return self
 
     def predict(self, X: ArrayLike, roles: ArrayLike | None = None) -> Array:

@@ -13,9 +13,7 @@ from gazehouse.store.lake import Lake
 from gazehouse.tables.vai import VAI_MODELS
 
 _CURRENT, _HISTORY = "models/current", "models/history"
-_TRAINING_CODE = (
-    "candidates estimator evaluation intervals learning matches record scorer set_up training verdict"
-)
+_TRAINING_CODE = "candidates estimator evaluation intervals learning matches record scorer set_up significance training verdict"
 
 
 class _Current(BaseModel):

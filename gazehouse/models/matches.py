@@ -13,8 +13,10 @@ from gazehouse.models.set_up import main_set_ups
 from gazehouse.settings.models import ModelSettings
 from gazehouse.store.database import Reader
 from gazehouse.tables.vai import FEATURE_COLUMNS
+from gazehouse.tables.vocabulary import THESIS_METRICS
 
 FEATURES = tuple(column.name for column in FEATURE_COLUMNS)
+CORE_FEATURES = len(THESIS_METRICS)
 MEANINGS = {column.name: column.meaning.partition("; null")[0] for column in FEATURE_COLUMNS}
 
 

@@ -16,11 +16,12 @@ from gazehouse.models.evaluation import (
 )
 from gazehouse.models.intervals import half_widths
 from gazehouse.models.learning import curve_splits, players_needed
-from gazehouse.models.matches import Labelled
+from gazehouse.models.matches import CORE_FEATURES, Labelled
 from gazehouse.models.record import CurvePoint, Model, Summary
 from gazehouse.models.scorer import Scorer
 from gazehouse.models.set_up import set_up_predictions
-from gazehouse.models.verdict import CORE_FEATURES, Evidence, fewest_players, judge, shuffle_test
+from gazehouse.models.significance import shuffle_test
+from gazehouse.models.verdict import Evidence, fewest_players, judge
 from gazehouse.settings.models import ModelSettings
 from gazehouse.store.journal import now
 

@@ -1,38 +1,14 @@
-"""Whether a model is established: the permutation test, the set-up check, and the sentence that says so."""
+"""Whether a model is established, with the set-up check, and the sentences that say so."""
 
 from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
 
-from gazehouse.models.candidates import choose, designs_of
-from gazehouse.models.evaluation import permutation_p, player_permutations, smallest_p
+from gazehouse.models.evaluation import smallest_p
 from gazehouse.models.matches import Labelled
 from gazehouse.models.set_up import splits_by_skill
 from gazehouse.settings.models import ModelSettings
-from gazehouse.tables.vocabulary import THESIS_METRICS
-
-CORE_FEATURES = len(THESIS_METRICS)
-_SHUFFLES_AT_ONCE = 100
-
-
-def shuffle_test(
-    data: Labelled, settings: ModelSettings, *, within_set_up: bool = True, stops_early: bool = False
-) -> float:
-    """How often shuffled ratings give as small an error on left-out players, the model chosen anew each time.
-
-    `stops_early` gives up once significance is out of reach; the result is then only a lower bound.
-    """
-    designs, skill = designs_of(data.features, data.players, data.roles, CORE_FEATURES), data.skill
-    strata = data.set_ups if within_set_up else None
-    orders = player_permutations(len(skill), settings.permutations, settings.seed, strata)
-    observed, shuffled = -choose(designs, skill[:, None]).error[0], np.full(len(orders), -np.inf)
-    for start in range(0, len(orders), _SHUFFLES_AT_ONCE):
-        batch = slice(start, start + _SHUFFLES_AT_ONCE)
-        shuffled[batch] = -choose(designs, skill[orders[batch]].T).error
-        if stops_early and permutation_p(observed, shuffled) >= settings.significance:
-            break
-    return permutation_p(observed, shuffled)
 
 
 def fewest_players(settings: ModelSettings) -> int:
