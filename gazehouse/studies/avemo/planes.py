@@ -24,15 +24,20 @@ class Planes:
     weights: Array
     thresholds: Array
     kinds: Array
+    tolerances: Array
+    """How near 0 a decision is on the plane; less where a tiny C makes every decision small."""
     scaling: Scaling
 
     def decisions(self, values: Array) -> Array:
         """`w·x − b`, with a row for each plane and a column for each match."""
         decisions = self.weights @ self.scaling.filled(values).T - self.thresholds[:, None]
-        return np.where(np.abs(decisions) <= ON_PLANE, 0, decisions)
+        return np.where(np.abs(decisions) <= self.tolerances[:, None], 0, decisions)
 
     def only(self, plane: int) -> "Planes":
-        return Planes(self.weights[[plane]], self.thresholds[[plane]], self.kinds[[plane]], self.scaling)
+        weights, thresholds, kinds, tolerances = (
+            part[[plane]] for part in (self.weights, self.thresholds, self.kinds, self.tolerances)
+        )
+        return Planes(weights, thresholds, kinds, tolerances, self.scaling)
 
 
 def soft_margin_planes(values: Array, signs: Array, combinations: Array, c: float, is_raw: bool) -> Planes:
@@ -123,12 +128,14 @@ class _Program:
 
     def planes(self, z: Array) -> Planes:
         weights = self._spread(z)[:, 1:-1] / self.scaling.spread
+        d = self.distances(z)
+        tolerances = ON_PLANE * np.minimum(np.abs(d).mean(axis=1), 1)
         kinds = np.select(
-            [~weights.any(axis=1), self.distances(z).min(axis=1) > ON_PLANE],
+            [~weights.any(axis=1), d.min(axis=1) > tolerances],
             ["vote", "separating"],
             "overlapping",
         )
-        return Planes(weights, z[:, 0] + weights @ self.scaling.mean, kinds, self.scaling)
+        return Planes(weights, z[:, 0] + weights @ self.scaling.mean, kinds, tolerances, self.scaling)
 
     def _spread(self, z: Array) -> Array:
         spread = np.zeros((len(z), self.rows.shape[1]))

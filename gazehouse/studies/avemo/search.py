@@ -80,6 +80,9 @@ class Search:
     def combinations(self) -> Array:
         return pairs_and_triples(self.values.shape[1])
 
+    def of(self, rows: Array) -> "Search":
+        return Search(self.values[rows], self.signs[rows], self.players[rows])
+
     def fit(self, method: Method, train: Array | slice = slice(None)) -> Planes:
         return method(self.values[train], self.signs[train], self.combinations)
 
@@ -113,7 +116,7 @@ class Search:
         """In each fold, the combination that does best on players held out of its own training set."""
         choices = []
         for train, _ in folds:
-            inner = Search(self.values[train], self.signs[train], self.players[train])
+            inner = self.of(train)
             splits = list(inner.mixed_folds(inner_folds))
             decisions = inner.held_out([inner.fit(method, rows) for rows, _ in splits], splits)
             scores = inner.measure(decisions, is_held_out=True)
