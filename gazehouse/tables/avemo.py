@@ -192,6 +192,7 @@ RANKINGS = _table(
     _CROSS_MARGIN,
     _THETA,
     share("balanced_accuracy", "The mean over both classes of their players' accuracy; chance is 0.5"),
+    share("on_plane_share", "Matches exactly on the plane, which as_published does not count as errors"),
     share("vote_share", "Of the folds, those whose plane has w = 0 and only votes for the larger class"),
 )
 PLAYER_ERRORS = _table(

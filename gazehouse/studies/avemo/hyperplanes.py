@@ -97,8 +97,14 @@ def _scores(search: Search, outcome: Outcome, shuffled: list[Row], is_high: Arra
     votes = search.measure(np.array([[1], [-1]]) * np.ones(len(search.signs)), outcome.is_held_out)
     baselines = {"balanced_accuracy": 0.5} | {name: votes[name].min() for name in ("cross_border", "theta")}
     kinds = [choice.kind for choice in outcome.choices]
+    on_plane = outcome.headline["on_plane_share"]
+    # An optimum rests on up to three matches anyway; more means that many share one value, such as 0.
+    is_hiding_errors = not outcome.is_held_out and on_plane * len(search.signs) > 3.5
     notes = (
         None if outcome.is_held_out else _AS_PUBLISHED,
+        f"{on_plane:.0%} of the matches lie on the plane, and cross_border and theta count none as an error."
+        if is_hiding_errors
+        else None,
         "In some folds the training classes are separable, so many planes fit them without error."
         if "separating" in kinds
         else None,

@@ -108,6 +108,7 @@ class Search:
         shares = {
             "cross_border": (~is_right if is_held_out else crosses_border(d)) @ weights / weights.sum(),
             "cross_margin": crosses_margin(d) @ weights / weights.sum(),
+            "on_plane_share": (d == 0) @ weights / weights.sum(),
             "balanced_accuracy": is_right @ balanced,
         }
         return {name: share.clip(0, 1) for name, share in shares.items()} | {"theta": theta(d, weights)}

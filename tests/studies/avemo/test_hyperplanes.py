@@ -189,3 +189,12 @@ def test_an_awkward_cohort_is_scored(cohort_of, audited, score, design, says):
     assert 0 <= row["value"] <= 1
     assert says in row["note"]
     assert results["hyperplane_players"].height == 4 * cohort.recordings["player_id"].n_unique() + 2
+
+
+def test_a_plane_through_most_matches_is_not_passed_off_as_perfect(cohort_of, audited, score):
+    rare = (pl.col("recording_id") == "r0102").cast(pl.Float64).alias("clock_visits_per_min")
+    results = audited(hyperplanes, cohort_of(varying=1, changes=[rare]))
+    row = score(results, "quotient", "cross_border", "as_published")
+    assert row["value"] < 0.1
+    assert "of the matches lie on the plane" in row["note"]
+    assert score(results, "quotient", "cross_border")["value"] > 0.25
