@@ -13,7 +13,7 @@ from gazehouse.models.identity import identify
 from gazehouse.models.intervals import half_width_for, half_widths
 from gazehouse.models.matches import Labelled
 from gazehouse.models.significance import shuffle_test
-from gazehouse.models.training import fit_rows, hold_out, weigh
+from gazehouse.models.training import fit_rows, hold_out, train, weigh
 from gazehouse.models.verdict import judge
 from gazehouse.settings.models import ModelSettings
 from gazehouse.simulate.metric_tables import draw_matches
@@ -35,7 +35,7 @@ def first_players(matches: pl.DataFrame, count: int) -> pl.DataFrame:
 def is_established(matches: pl.DataFrame) -> bool:
     """The nightly verdict, reached sooner where the shuffles already rule it out."""
     data = Labelled.of(matches, SETTINGS)
-    if shuffle_test(data, SETTINGS, stops_early=True) >= SETTINGS.significance:
+    if shuffle_test(data, SETTINGS, stops_early=True) >= SETTINGS.nightly_significance:
         return False
     return judge(data, weigh(data, hold_out(data, SETTINGS.seed), SETTINGS), SETTINGS).status == "established"
 
@@ -65,14 +65,24 @@ def luck(seeds: range) -> Iterator[dict[str, Any]]:
 def power(seeds: range) -> Iterator[dict[str, Any]]:
     for signal in SIGNALS:
         shares = established(signal, SIZES, seeds).mean(axis=0)
-        yield {"signal": signal, **{f"at {size}": share for size, share in zip(SIZES, shares, strict=True)}}
+        cohorts = (Labelled.of(draw_matches(15, signal, seed), SETTINGS) for seed in seeds)
+        advice = pl.Series(
+            [train(data, SETTINGS, "").summary.more_players_needed for data in cohorts], dtype=pl.Int64
+        )
+        yield {
+            "signal": signal,
+            **{f"at {size}": share for size, share in zip(SIZES, shares, strict=True)},
+            "median more advised at 15": advice.filter(advice > 0).median(),
+            "no advice at 15": advice.is_null().mean(),
+        }
 
 
 def _on_new_players(cohort: pl.DataFrame, size: int) -> dict[str, float]:
     known, new = first_players(cohort, size), cohort.filter(pl.col("player_id").rle_id() >= max(SIZES))
     data, tested = Labelled.of(known, SETTINGS), Labelled.of(new, SETTINGS)
     widths = half_widths(hold_out(data, SETTINGS.seed).predicted - data.mmr, data.players, SETTINGS.interval)
-    errors = fit_rows(data).predict(tested.features, tested.roles) - tested.mmr
+    scorer = fit_rows(data).scorer_
+    errors = scorer.predict(tested.features, tested.roles) - tested.mmr
     misses = np.abs(player_means(errors, tested.players))
     is_covered = misses <= [half_width_for(widths, count) for count in np.bincount(tested.players)]
     thirds = tested.skill.argsort().argsort() * 3 // NEW_PLAYERS
@@ -85,6 +95,7 @@ def _on_new_players(cohort: pl.DataFrame, size: int) -> dict[str, float]:
         "players covered": is_covered.mean(),
         "matches covered": player_means(1.0 * (np.abs(errors) <= widths[1]), tested.players).mean(),
         **{name: is_covered[thirds == third].mean() for third, name in enumerate(("low", "middle", "high"))},
+        "flagged": scorer.scaling.is_far(tested.features, tested.roles).mean(),
         "covered if established": is_covered.mean() if is_established(known) else np.nan,
     }
 

@@ -82,7 +82,7 @@ def event_features(degrees: Array) -> Array:
         residual = sign * (axis - median_filter(axis, RATE_HZ))
         for height in (2, 4):
             peaks, shapes = find_peaks(
-                residual, height * np.abs(residual).mean(), distance=RATE_HZ // 5, width=1
+                residual, height * np.abs(residual).mean(), distance=RATE_HZ // 5, prominence=1e-6, width=1
             )
             gaps = np.log(np.diff(peaks, prepend=-1, append=len(axis)))
             features += [np.log1p(len(peaks)), np.log(shapes["widths"]).mean(), gaps.std()]

@@ -27,6 +27,7 @@ class Identities:
     """How often a match, left out, is nearest its own player."""
     chance: float | None = None
     player_count: int = 0
+    can_warn: bool = False
     looks_like: dict[str, str] = field(default_factory=dict)
     unlike_player: list[str] = field(default_factory=list)
     """Recordings."""
@@ -71,6 +72,7 @@ def identify(matches: pl.DataFrame) -> Identities:
         accuracy,
         1 / len(names),
         len(np.unique(owners)),
+        can_warn,
         dict(zip(recordings.tolist(), names[nearest].tolist(), strict=True)),
         recordings[is_unlike & is_known[owners]].tolist(),
         [(str(names[first]), str(names[second])) for first, second in np.argwhere(is_same)],

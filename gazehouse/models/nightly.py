@@ -7,7 +7,7 @@ import polars as pl
 
 from gazehouse.models.cautions import cautions
 from gazehouse.models.evaluation import mean_absolute_error
-from gazehouse.models.identity import Identities, identify
+from gazehouse.models.identity import identify
 from gazehouse.models.matches import is_labelled, is_long_enough
 from gazehouse.models.questions import error_by_minutes, rank_pairs
 from gazehouse.models.record import Model
@@ -17,6 +17,9 @@ from gazehouse.settings.models import ModelSettings
 from gazehouse.store.database import frame_of
 from gazehouse.tables import vai
 from gazehouse.tables.declaration import Table
+
+_OFF_THE_TIE = 1e-9
+"""A mean of rounded figures can lie exactly between two roundings, where the last bit would decide."""
 
 
 def scored_tables(
@@ -42,7 +45,8 @@ def scored_tables(
         vai.VAI_BY_MINUTES: error_by_minutes(model, held_out, openings),
         vai.VAI_RANK_PAIRS: rank_pairs(players, summary.is_established),
         vai.VAI_LEARNING_CURVE: map(dict, model.learning_curve),
-        vai.VAI_SCORES: _scores(model, held_out, identities),
+        vai.VAI_SCORES: _scores(model, held_out),
+        vai.VAI_IDENTIFICATION: [vars(identities)],
     }
     stamp = {
         "model_id": pl.lit(summary.model_id),
@@ -52,14 +56,14 @@ def scored_tables(
     return {
         table.name: (rows if isinstance(rows, pl.DataFrame) else frame_of(table, rows))
         # Sums run in parallel, in no fixed order; rounding makes a rerun give the very same rows.
-        .with_columns(pl.col(pl.Float64).round(4) + 0.0, **stamp)
+        .with_columns((pl.col(pl.Float64) + _OFF_THE_TIE).round(4) + 0.0, **stamp)
         .select(table.column_names)
         .sort(table.key)
         for table, rows in tables.items()
     }
 
 
-def _scores(model: Model, held_out: pl.DataFrame, identities: Identities) -> Iterator[dict[str, Any]]:
+def _scores(model: Model, held_out: pl.DataFrame) -> Iterator[dict[str, Any]]:
     summary = model.summary
 
     def score(
@@ -81,14 +85,3 @@ def _scores(model: Model, held_out: pl.DataFrame, identities: Identities) -> Ite
     for name, error in model.candidate_maes.items():
         note = "One candidate alone. The best of these flatters; the row for vai includes the choice."
         yield score(name, "mae", error, baseline, note=note)
-    note = "It holds out matches, not players: each is given to the player whose other matches are nearest."
-    if identities.accuracy is None:
-        note = "It needs two players with measured gaze, and two matches beyond their first ones."
-    yield score(
-        "identity",
-        "accuracy",
-        identities.accuracy,
-        identities.chance,
-        player_count=identities.player_count,
-        note=note,
-    )

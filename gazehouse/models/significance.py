@@ -45,6 +45,6 @@ def shuffle_test(
     for start in range(0, len(orders), _SHUFFLES_AT_ONCE):
         batch = slice(start, start + _SHUFFLES_AT_ONCE)
         shuffled[batch] = best(skill[orders[batch]])
-        if stops_early and permutation_p(observed, shuffled) >= settings.significance:
+        if stops_early and permutation_p(observed, shuffled) >= settings.nightly_significance:
             break
     return permutation_p(observed, shuffled)

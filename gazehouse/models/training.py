@@ -54,7 +54,8 @@ def player_error(data: Labelled, predicted: Array, rows: Array | slice = slice(N
 
 def hold_out(data: Labelled, seed: int) -> HeldOut:
     folds = list(player_folds(data.players, seed, MAX_LEAVE_ONE_OUT))
-    predicted, scorers, fold_of = np.empty(len(data.mmr)), [], {}
+    predicted, scorers = np.empty(len(data.mmr)), []
+    fold_of: dict[str, int] = {}
     by_candidate: dict[str, Array] = {}
     for fold, (train, test) in enumerate(folds):
         fitted = fit_rows(data, train)
@@ -102,7 +103,7 @@ def train(data: Labelled, settings: ModelSettings, model_id: str) -> Model:
     needed = {
         "established": 0,
         "too_few_players": max(1, fewest_players(settings) - players),
-        "no_signal": players_needed(lift, skill, settings.significance),
+        "no_signal": players_needed(lift, skill, settings.nightly_significance),
     }
     summary = Summary(
         model_id=model_id,

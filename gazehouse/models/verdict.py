@@ -16,7 +16,10 @@ def fewest_players(settings: ModelSettings) -> int:
     arrangements = 1
     for players in count(1):
         arrangements *= players
-        if 1 / arrangements < settings.significance and players / (players + 1) >= settings.interval - 1e-9:
+        if (
+            1 / arrangements < settings.nightly_significance
+            and players / (players + 1) >= settings.interval - 1e-9
+        ):
             break
     return players
 
@@ -38,7 +41,7 @@ class Verdict:
 
 def judge(data: Labelled, evidence: Evidence | None, settings: ModelSettings) -> Verdict:
     """`evidence` is missing under two rated players."""
-    players, skill, level = len(data.names), data.skill, settings.significance
+    players, skill, level = len(data.names), data.skill, settings.nightly_significance
     confound, of_set_up = _check_set_up(data, evidence, settings)
 
     def verdict(status: str, sentence: str) -> Verdict:
@@ -54,6 +57,11 @@ def judge(data: Labelled, evidence: Evidence | None, settings: ModelSettings) ->
     if np.ptp(skill) == 0:
         return verdict(
             "one_rating", f"all {players} rated players have the same rating, so add some who differ"
+        )
+    if 1 / (1 + settings.permutations) >= level:
+        return verdict(
+            "cannot_tell",
+            f"{settings.permutations} shuffles cannot give a p under {level:g}, so raise permutations under [models]",
         )
     if (least := smallest_p(skill, settings.permutations)) >= level:
         return verdict(
@@ -79,11 +87,13 @@ def judge(data: Labelled, evidence: Evidence | None, settings: ModelSettings) ->
 
 def _check_set_up(data: Labelled, evidence: Evidence | None, settings: ModelSettings) -> tuple[str, str]:
     """Why set-up could pass for skill, if it could; and the check's own sentence."""
-    set_ups, skill, level = len(set(data.set_ups)), data.skill, settings.significance
+    set_ups, skill, level = len(set(data.set_ups)), data.skill, settings.nightly_significance
     if evidence is None:
         return "", "Not checked: there are under two rated players."
     if set_ups == 1:
         return "", "Passed: all rated players use the same set-up."
+    if smallest_p(skill, settings.permutations) >= level:
+        return "", "Not checked: no test of these players could be significant."
     if smallest_p(skill, settings.permutations, data.set_ups) >= level:
         confound = f"too few players of different ratings share any of the {set_ups} set-ups"
     elif splits_by_skill(skill, data.set_ups):

@@ -226,6 +226,18 @@ VAI_LEARNING_CURVE = _of_model(
     _BASELINE_MAE,
 )
 
+VAI_IDENTIFICATION = _of_model(
+    "vai_identification",
+    "One row: whether gaze identifies a player across matches.",
+    ("model_id",),
+    share("accuracy", "How often a match, left out, is most like its own player's other matches").or_null(
+        "without two players, and two matches beyond their first ones"
+    ),
+    share("chance", "The accuracy of a guess").or_null(),
+    _PLAYER_COUNT.but(meaning="The players with several matches, rated or not"),
+    flag("can_warn", "Whether it is reliable enough for the warnings unlike_player and same_person"),
+)
+
 VAI_SCORES = scores_table("vai_scores", "the Visual Attention Index")
 
 FEATURE_TABLES = (MATCH_HABITS, MATCH_OPENINGS)
@@ -238,6 +250,7 @@ SCORED_TABLES = (
     VAI_BY_MINUTES,
     VAI_RANK_PAIRS,
     VAI_LEARNING_CURVE,
+    VAI_IDENTIFICATION,
     VAI_SCORES,
 )
 TABLES: tuple[Table, ...] = (*FEATURE_TABLES, VAI_MODELS, *SCORED_TABLES)

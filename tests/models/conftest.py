@@ -12,7 +12,7 @@ from gazehouse.tables import vai
 
 @pytest.fixture(scope="session")
 def quick():
-    return ModelSettings(permutations=199)
+    return ModelSettings(permutations=299)
 
 
 @pytest.fixture(scope="session")

@@ -30,10 +30,12 @@ def test_an_established_model_scores_and_ranks_everyone(night, cohort, model):
     assert (players["held_out_prediction"] - players["mean_mmr"]).abs().mean() == pytest.approx(
         model.summary.held_out_mae, abs=0.01
     )
-    # The 17th smallest of 20 errors, since 17 of 21 is the first share to reach 80%.
-    assert (players["vai_high"] - players["vai"]).to_list() == pytest.approx(
-        [(players["held_out_prediction"] - players["mean_mmr"]).abs().sort()[16]] * 20, rel=0.25
+    # Six matches take the width for four: the 17th of 20 errors, as 17 of 21 is the first share to reach 80%.
+    first_four = tables["match_vai"].join(cohort.group_by("player_id").head(4), on="recording_id")
+    errors = first_four.group_by("player_id").agg(
+        miss=(pl.col("held_out_prediction") - pl.col("mmr")).mean().abs()
     )
+    assert (players["vai_high"] - players["vai"]).to_list() == pytest.approx([errors["miss"].sort()[16]] * 20)
     assert tables["vai_learning_curve"]["player_count"].to_list() == [4, 8, 12, 16, 19]
 
 
@@ -73,11 +75,11 @@ def test_unrated_players_are_scored_but_short_and_unusual_matches_are_not(night,
     assert tables["vai_warnings"].filter(kind="unusual_recording")["subject"].to_list() == ["c", "d"]
 
 
-@pytest.mark.parametrize("rated", [0, 1, 2, 4])
+@pytest.mark.parametrize("rated", [0, 1, 2, 5])
 def test_too_few_rated_players_is_a_stated_result(night, cohort, rated):
     tables = night(cohort.head(36).with_columns(mmr=pl.when(pl.int_range(36) < 6 * rated).then("mmr")))
     model, players = tables["model"], tables["player_vai"]
-    assert (model.status, model.more_players_needed) == ("too_few_players", 5 - rated)
+    assert (model.status, model.more_players_needed) == ("too_few_players", 6 - rated)
     assert players["vai"].to_list() == [None] * 6
     assert set(players["reason"]) == {model.verdict}
     assert players["held_out_prediction"].count() == (rated if rated > 1 else 0)
@@ -123,7 +125,7 @@ def test_a_wrong_name_and_a_second_account_are_noticed(night, cohort, model):
 
 def test_gaze_that_identifies_nobody_warns_of_nothing(night, cohort, model):
     tables = night(cohort.with_columns(pl.col("player_id").shuffle(seed=0)), model)
-    assert tables["vai_scores"].filter(model="identity")["value"].item() < 0.15
+    assert tables["vai_identification"]["accuracy"].item() < 0.15
     assert not {"same_person", "unlike_player"} & set(tables["vai_warnings"]["kind"])
 
 

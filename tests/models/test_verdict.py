@@ -21,7 +21,7 @@ def test_the_test_finds_a_link_that_only_a_later_candidate_sees(quick):
     matches = draw_matches(40, "none", 0, 2).with_columns(
         pl.col("spread_x_deg", "spread_y_deg", "fixation_spread", "mean_saccade_deg") * pl.col("mmr") / 3600
     )
-    assert shuffle_test(Labelled.of(matches, quick), quick) == 1 / 200
+    assert shuffle_test(Labelled.of(matches, quick), quick) == 1 / 300
 
 
 def test_a_better_tracker_does_not_pass_for_a_better_player(night):
@@ -33,16 +33,25 @@ def test_a_better_tracker_does_not_pass_for_a_better_player(night):
 
 def test_set_ups_that_do_not_overlap_in_skill_cannot_tell_whatever_the_p(cohort, quick):
     apart = cohort.with_columns(station=(pl.col("mmr") > pl.median("mmr")).cast(pl.String))
-    verdict = judge(Labelled.of(apart, quick), Evidence(400, 900, 0.005, 0.005), quick)
+    verdict = judge(Labelled.of(apart, quick), Evidence(400, 900, 0.004, 0.004), quick)
     assert verdict.status == "cannot_tell"
     assert "no set-up in common" in verdict.sentence
 
 
 @pytest.mark.parametrize(
-    ("mae", "p", "status"), [(899, 0.009, "established"), (900, 0.009, "no_signal"), (400, 0.01, "no_signal")]
+    ("mae", "p", "status"),
+    [(899, 0.004, "established"), (900, 0.004, "no_signal"), (400, 0.005, "no_signal")],
 )
-def test_it_must_beat_the_baseline_with_p_under_a_hundredth(cohort, quick, mae, p, status):
+def test_it_must_beat_the_baseline_with_p_under_half_a_hundredth(cohort, quick, mae, p, status):
     assert judge(Labelled.of(cohort, quick), Evidence(mae, 900, p, p), quick).status == status
+
+
+def test_too_few_shuffles_are_named_as_the_cause(cohort, quick):
+    settings = quick.model_copy(update={"permutations": 99})
+    assert (
+        "raise permutations"
+        in judge(Labelled.of(cohort, quick), Evidence(400, 900, 0.01, 0.01), settings).sentence
+    )
 
 
 def test_five_against_two_can_never_be_significant(night):
