@@ -24,9 +24,9 @@ class WindowSettings(Section):
 
 
 class GazeBinSettings(WindowSettings):
-    grids: tuple[Grid, ...] = Field(((5, 8), (10, 16), (20, 32)), min_length=1)
-    periods_s: tuple[Period, ...] = Field((5, 20, 30, 60, 90, 105, 120), min_length=1)
-    kernels: tuple[Kernel, ...] = Field(("linear", "poly", "rbf"), min_length=1)
+    grids: tuple[Grid, ...] = Field(default=((5, 8), (10, 16), (20, 32)), min_length=1)
+    periods_s: tuple[Period, ...] = Field(default=(5, 20, 30, 60, 90, 105, 120), min_length=1)
+    kernels: tuple[Kernel, ...] = Field(default=("linear", "poly", "rbf"), min_length=1)
     penalty: Positive = 1
     test_share: Annotated[float, Field(gt=0, lt=1)] = 0.25
     training_windows: Annotated[int, Field(ge=2)] = 140
@@ -84,7 +84,7 @@ class LstmSettings(WindowSettings):
     preset: Literal["default", "perry"] = "default"
     """`perry` changes the defaults of the training settings to those of the thesis."""
     experiments: tuple[Experiment, ...] = Field(
-        (
+        default=(
             Experiment(target="rank", has_linear_layer=True, period_s=30, has_overlap=True),
             Experiment(target="rank", has_linear_layer=True, has_overlap=True),
             Experiment(target="rank", has_linear_layer=True),

@@ -14,7 +14,6 @@ from gazehouse.models.evaluation import (
     permutation_p,
     player_folds,
     player_permutations,
-    smallest_p,
 )
 from gazehouse.progress import Progress
 from gazehouse.settings.perry import GazeBinSettings
@@ -158,23 +157,13 @@ class Trials:
                 predicted[test] = self._classify(kernel, classes[train], players[train])
             return balanced_accuracy(classes, predicted, players)
 
-        careers = [truth[players == player] for player in np.unique(players)]
-        observed, shuffled = score(truth), []
-        orders = player_permutations(len(careers), self.options.permutations, self.seed)
-        for order in progress(orders, len(orders), "Shuffling ranks among players"):
-            # A player may have changed class, so the whole career is stretched over the other's windows.
-            given = [
-                careers[giver][_spread(len(careers[giver]), len(own))]
-                for own, giver in zip(careers, order, strict=True)
-            ]
-            shuffled.append(score(np.concatenate(given)))
-            if sum(each >= observed for each in shuffled) == ENOUGH_AS_GOOD:
+        observed, scores = score(truth), []
+        shuffles = distinct_shuffles(truth, players, self.options.permutations, self.seed)
+        for shuffled in progress(shuffles, len(shuffles), "Shuffling ranks among players"):
+            scores.append(score(shuffled))
+            if sum(each >= observed for each in scores) == ENOUGH_AS_GOOD:
                 break
-        kinds = np.array([career.mean() for career in careers])
-        return {
-            "p_value": permutation_p(observed, np.array(shuffled)),
-            "smallest_p": smallest_p(kinds, self.options.permutations),
-        }
+        return {"p_value": permutation_p(observed, np.array(scores)), "smallest_p": 1 / (1 + len(shuffles))}
 
     def _folds(self, feature: Feature, rows: Array) -> Iterator[tuple[Array, Array, Products]]:
         players = self.windows.player[rows]
@@ -189,6 +178,27 @@ class Trials:
 
     def _classify(self, kernel: Array, truth: Array, players: Array) -> Array:
         return classify(kernel, truth, self.options.penalty, balanced_weights(truth, players))
+
+
+def distinct_shuffles(truth: Array, players: Array, limit: int, seed: int) -> list[Array]:
+    """The classes moved among players, whose rows are in order. No shuffle groups them as another does,
+    or as the truth does, so a small cohort gets its exact p and no grouping is trained twice."""
+    careers = [truth[players == player] for player in np.unique(players)]
+    found = {_grouping(truth): truth}
+    for order in player_permutations(len(careers), 10 * limit, seed):
+        # A player may have changed class, so a whole career is stretched over the other's windows.
+        given = zip(careers, (careers[giver] for giver in order), strict=True)
+        shuffled = np.concatenate([other[_spread(len(other), len(own))] for own, other in given])
+        found.setdefault(_grouping(shuffled), shuffled)
+        if len(found) > limit:
+            break
+    return list(found.values())[1:]
+
+
+def _grouping(classes: Array) -> bytes:
+    """The same for any names of the classes."""
+    _, firsts, codes = np.unique(classes, return_index=True, return_inverse=True)
+    return bytes(firsts[codes].tobytes())
 
 
 def _even_sample(players: Array, limit: int) -> Array:

@@ -1,0 +1,50 @@
+"""Simulated gaze as Perry's studies are given it, without writing exports and ingesting them."""
+
+from datetime import datetime
+from pathlib import Path
+
+import polars as pl
+
+from gazehouse.intake.plan import Gaze, Plan
+from gazehouse.intake.play import POSITION
+from gazehouse.roster.ranks import rank_level
+from gazehouse.settings import Settings, SetUp
+from gazehouse.simulate import cohort as simulator
+from gazehouse.store.database import frame_of
+from gazehouse.store.lake import Lake
+from gazehouse.studies.study import Cohort
+from gazehouse.tables.gaze import RECORDINGS
+
+HERALD, ARCHON, DIVINE = 385, 2695, 5120
+DEFAULTS = Settings()
+
+
+def recorded(design: simulator.Cohort, folder: Path, settings: Settings = DEFAULTS) -> Cohort:
+    """Every match is accepted and has no game clock. The samples are written under `folder`."""
+    lake, rows, plans = Lake(folder), [], {}
+    for match in simulator.simulate(design):
+        name = f"{match.player}-{match.number:03}"
+        file, _ = lake.write_samples(match.samples.select(POSITION))
+        plans[name] = Plan(
+            recording_id=name,
+            export_id=name,
+            player_id=match.player,
+            source_path=name,
+            saved_at=datetime(2026, 1, 1),
+            dialect="simulated",
+            geometry="stated",
+            gaze=Gaze(samples_file=file, screen=match.session.screen, set_up=SetUp()),
+            defaults=SetUp(),
+        )
+        rows.append(
+            {
+                "recording_id": name,
+                "player_id": match.player,
+                "played_on": match.session.started_at.date(),
+                "mmr": match.mmr,
+                "rank_level": rank_level(match.mmr),
+                "valid_minutes": design.minutes,
+                "is_accepted": True,
+            }
+        )
+    return Cohort(frame_of(RECORDINGS, rows), pl.DataFrame(), pl.DataFrame(), plans, lake, settings)
