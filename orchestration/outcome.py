@@ -6,7 +6,7 @@ import dagster as dg
 
 from gazehouse.errors import UserError
 from gazehouse.home import Home
-from gazehouse.store.journal import Journal, home_state, inputs_state, now
+from gazehouse.store.journal import INTERRUPTED, Journal, home_state, inputs_state, now
 from gazehouse.store.warehouse import Warehouse
 
 _SETTLES = {"ingest": ("ingest",), "nightly": ("ingest", "nightly")}
@@ -39,7 +39,7 @@ class RunRecorder:
         journal, run = Journal.of(self._home), self._run
         error = first_error(self._instance, run.run_id)
         if error is None and not self._has_finished():
-            error = "it was interrupted"
+            error = INTERRUPTED
         journal.outcome, journal.error = "failed" if error else "succeeded", error
         if (
             not error
@@ -74,6 +74,8 @@ def first_error(instance: dg.DagsterInstance, run_id: str) -> str | None:
         message = error.message.strip().splitlines()[0] if error else "no cause was recorded"
         if error and error.cls_name == UserError.__name__:
             return message.partition(": ")[2]
+        if "Interrupt" in message:
+            return INTERRUPTED
         if "No space left" in message or "quota exceeded" in message:
             return "the disk is full; free some space and run again"
         if "blocking asset check" in message:

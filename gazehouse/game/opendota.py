@@ -118,11 +118,9 @@ def _deaths(player: _Player, match: _Match) -> list[Event]:
         if other.is_radiant != player.is_radiant
         for kill in other.kills_log or ()
     ]
-    if hero := find_hero(str(player.hero_id)):
-        units = {hero.unit}
-    else:
-        # A hero newer than the table is the victim whose name is not in it.
-        units = {str(kill.key) for kill in kills} - {known.unit for known in heroes()}
+    hero = find_hero(str(player.hero_id))
+    # A hero newer than the table is the victim whose name is not in it.
+    units = {hero.unit} if hero else {str(kill.key) for kill in kills} - {known.unit for known in heroes()}
     times = sorted({kill.time for kill in kills if kill.key in units}) if len(units) == 1 else []
     # The logs also list a death that an Aegis undid, which the player's total does not count.
     for taken in match.objectives or ():

@@ -48,7 +48,7 @@ def read_file(
             reading.game = read_game()
         else:
             reading.recordings = [
-                _stored(each, lake) for each in read_export(path, formats_for(file.path, formats))
+                store_recording(each, lake) for each in read_export(path, formats_for(file.path, formats))
             ]
             reading.kind = "gaze"
     except UserError as error:
@@ -85,7 +85,7 @@ def game_reader(path: Path, account_ids: Collection[int]) -> Callable[[], Game] 
     return None
 
 
-def _stored(recording: Recording, lake: Lake) -> Samples:
+def store_recording(recording: Recording, lake: Lake) -> Samples:
     samples, origin = recording.samples, recording.facts.clock_origin_ms
     points = registered_points(samples, origin)
     file, size = lake.write_samples(samples)

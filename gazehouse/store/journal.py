@@ -12,6 +12,7 @@ from gazehouse.fingerprints import fingerprint
 from gazehouse.home import Home
 from gazehouse.store.atomic import write_atomically
 
+INTERRUPTED = "the run was interrupted, and the published warehouse is whole; run it again"
 _PACKAGES = ("gazehouse", "gazehouse.sql", "assets", "expectations")
 
 

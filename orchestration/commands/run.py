@@ -1,12 +1,13 @@
 """`gazehouse ingest`, `run` and `study`: the Dagster jobs, executed in this process."""
 
 import contextlib
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from gazehouse.errors import UserError
 from gazehouse.home import Home
-from gazehouse.store.journal import Journal, is_idle, now
+from gazehouse.store.journal import INTERRUPTED, Journal, is_idle, now
 from gazehouse.tables.catalog import SCORE_TABLES, STUDY_TABLES
 
 
@@ -50,7 +51,9 @@ def run_studies(home: Home, name: str | None, force: bool) -> None:
             ).fetchall()
             print(f"\n{table.name}{' (simulated gaze)' * any(row[-1] for row in rows)}")
             print_table(columns, (row[:-2] for row in rows))
-            for note in dict.fromkeys(row[-2] for row in rows if row[-2]):
+            for note in dict.fromkeys(
+                part for row in rows if row[-2] for part in re.split(r"(?<=\.) (?=[A-Z])", row[-2])
+            ):
                 print(f"Note: {plain(note)}")
 
 
@@ -76,10 +79,7 @@ def execute(home: Home, job_name: str, assets: Sequence[str] = (), **rerun: Any)
             config, instance=instance, asset_selection=selection, raise_on_error=False
         )
         if not result.success:
-            raise UserError(
-                first_error(instance, result.run_id)
-                or "the run was interrupted; the published warehouse is as it was"
-            )
+            raise UserError(first_error(instance, result.run_id) or INTERRUPTED)
 
 
 @contextlib.contextmanager

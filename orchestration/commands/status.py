@@ -6,7 +6,7 @@ from itertools import groupby
 import duckdb
 
 from gazehouse.home import Home
-from gazehouse.store.journal import Journal, now
+from gazehouse.store.journal import INTERRUPTED, Journal, now
 from gazehouse.store.published import open_published
 from orchestration.commands.printing import counted, plain
 
@@ -91,7 +91,7 @@ def _print_last_run(home: Home, journal: Journal) -> bool:
     if journal.outcome == "running" and _is_locked(home):
         print(f"A run has been going since {when}.")
         return True
-    print(f"The last run, {when}, failed: {plain(journal.error or 'it was interrupted; run it again')}")
+    print(f"The last run, {when}, failed: {plain(journal.error or INTERRUPTED)}")
     return False
 
 

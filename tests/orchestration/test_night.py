@@ -218,9 +218,13 @@ def test_every_real_export_loads_waits_or_is_refused_for_the_right_reason(home, 
     verdicts = "SELECT path, coalesce(reason, rejection_reason, 'accepted') FROM source_files LEFT JOIN recordings ON path = source_path"
     found = dict(query(home, verdicts).rows())
     expected = {
-        "accepted": ["studio3/x3-120hz.tsv", "prolab/v24-300hz-right-eye.tsv", "sdk/pygaze.tsv"],
+        "accepted": [
+            "studio3/x3-120hz.tsv",
+            "prolab/v24-300hz-right-eye.tsv",
+            "prolab/v1-60hz-raw-filter.tsv",
+        ],
         "all calibration": ["prolab/v24-300hz.tsv"],
-        "fill only": ["prolab/v1-60hz-raw-filter.tsv"],
+        "11.5% of the gaze is off screen": ["sdk/pygaze.tsv"],
         "no gaze": ["studio-legacy/preamble-no-valid-gaze.tsv"],
         "resolution is unknown": [
             "prolab/v1-60hz-few-columns.tsv",

@@ -1,0 +1,11 @@
+-- For each player, how long before a death they last saw the minimap. Deaths that the tracker missed are left out.
+SELECT
+    player_id,
+    count(*) AS deaths,
+    median(since_minimap_s) AS median_since_minimap_s,
+    count(*) FILTER (since_minimap_s > 10) AS deaths_after_10_s_without
+FROM deaths
+JOIN recordings USING (recording_id)
+WHERE unwatched_s < 1
+GROUP BY player_id
+ORDER BY median_since_minimap_s DESC
