@@ -131,7 +131,7 @@ def _scores(cohort: Cohort, trials: Trials, tried: pl.DataFrame, target: Target)
             if like.stage != "whole" and not len(rows):
                 notes = [f"No rated match has a whole window in the {like.stage} game."]
         elif holds_out:
-            notes = [remark or lone_class_note(truth, players, target.classes), target.note]
+            notes = [remark, lone_class_note(truth, players, target.classes), target.note]
         else:
             notes = [remark or _SEEN_PLAYERS]
         row = {"study": "gaze-bins", "model": model, "protocol": protocol, "measure": "balanced_accuracy"}

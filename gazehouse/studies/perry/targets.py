@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from gazehouse.models.evaluation import Array, lone_classes, player_means, player_weights
+from gazehouse.models.set_up import set_up_names
 from gazehouse.roster.ranks import MEDALS
 from gazehouse.settings.perry import WindowSettings
 from gazehouse.studies.study import Cohort
@@ -17,7 +18,8 @@ class Target:
     """From the least skilled."""
     of_match: Array
     """An index into `classes`."""
-    note: str = ""
+    note: str
+    """What a reader of its held-out scores must know."""
 
 
 def studied_matches(cohort: Cohort, settings: WindowSettings) -> pl.DataFrame:
@@ -25,10 +27,12 @@ def studied_matches(cohort: Cohort, settings: WindowSettings) -> pl.DataFrame:
     is_labelled = pl.col("mmr").is_not_null() & (
         pl.col("valid_minutes") >= cohort.settings.models.min_valid_minutes
     )
+    set_ups = set_up_names(cohort.recordings.with_columns(station=None, dialect=None))
     return (
-        cohort.recordings.filter(pl.col("is_accepted") | settings.includes_rejected)
+        cohort.recordings.with_columns(set_ups)
+        .filter(pl.col("is_accepted") | settings.includes_rejected)
         .sort("player_id", "played_on", "recording_id")
-        .select("recording_id", "player_id", "mmr", "rank_level", is_labelled=is_labelled)
+        .select("recording_id", "player_id", "mmr", "rank_level", "set_up", is_labelled=is_labelled)
     )
 
 
@@ -37,7 +41,7 @@ def rank_target(matches: pl.DataFrame, max_level_share: float) -> Target:
     held = np.bincount(of_match, player_weights(matches["player_id"].to_numpy()))
     if matches.height and held.max() > max_level_share * held.sum() + 1e-9:
         return _median_split(matches, "One rank level holds nearly everyone")
-    return Target(tuple(MEDALS[level - 1] for level in levels), of_match)
+    return Target(tuple(MEDALS[level - 1] for level in levels), of_match, _set_up_note(matches, of_match))
 
 
 def binary_target(matches: pl.DataFrame) -> Target:
@@ -46,7 +50,8 @@ def binary_target(matches: pl.DataFrame) -> Target:
     sides = (matches.filter(side)["player_id"].n_unique() for side in (is_experienced, ~is_experienced))
     if matches.height and min(sides) < 2:
         return _median_split(matches, "Herald against the rest leaves a class under two players")
-    return Target(("novice", "experienced"), is_experienced.to_numpy().astype(int))
+    of_match = is_experienced.to_numpy().astype(int)
+    return Target(("novice", "experienced"), of_match, _set_up_note(matches, of_match))
 
 
 def _median_split(matches: pl.DataFrame, why: str) -> Target:
@@ -55,11 +60,9 @@ def _median_split(matches: pl.DataFrame, why: str) -> Target:
     median = float(np.median(means))
     # Players who share a medal tie at the median, and go to whichever side evens the halves.
     ties_go_up = (means < median).sum() > (means > median).sum()
-    return Target(
-        ("lower half", "upper half"),
-        (mmr >= median if ties_go_up else mmr > median).astype(int),
-        f"{why}, so players are split at the median MMR, {median:.0f}.",
-    )
+    of_match = (mmr >= median if ties_go_up else mmr > median).astype(int)
+    note = f"{why}, so players are split at the median MMR, {median:.0f}. {_set_up_note(matches, of_match)}"
+    return Target(("lower half", "upper half"), of_match, note.strip())
 
 
 def obstacle(truth: Array, players: Array, *, holds_out: bool) -> str:
@@ -78,6 +81,19 @@ def lone_class_note(truth: Array, players: Array, classes: tuple[str, ...]) -> s
     names = [classes[index] for index in lone_classes(truth, players)]
     return (
         f"One player alone holds {', '.join(names)}, which no held-out fold can get right." if names else ""
+    )
+
+
+def _set_up_note(matches: pl.DataFrame, of_match: Array) -> str:
+    """Raw gaze shows the tracker and the screen, and a held-out player may share theirs with their class."""
+    is_telling = (pl.col("truth").n_unique() == 1) & (pl.col("player_id").n_unique() > 1)
+    telling = matches.with_columns(truth=of_match).filter(is_telling.over("set_up"))
+    count, total = telling["player_id"].n_unique(), matches["player_id"].n_unique()
+    if count <= total / 2:
+        return ""
+    return (
+        f"{count} of {total} players share their screen and tracker rate only within their class, "
+        "so a model may be recognising the set-up."
     )
 
 

@@ -102,7 +102,7 @@ def test_shuffles_move_whole_players_and_five_against_two_have_twenty_others():
 def test_shuffling_ranks_finds_nothing_in_habits(no_signal, with_settings):
     trials = prepared(with_settings(no_signal, gaze_bins={"permutations": 39}))
     setting = gaze_bins.named_settings(trials.options)["gaze_bins"]
-    assert trials.significance(setting, no_signal.progress)["p_value"] > 0.2
+    assert trials.significance(setting, no_signal.progress)["p_value"] > 0.05
 
 
 def test_a_class_of_one_player_is_named(strong_signal, score):

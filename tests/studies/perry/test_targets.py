@@ -10,8 +10,15 @@ def named(target):
     return [target.classes[index] for index in target.of_match]
 
 
-def matches(players, mmrs):
-    return pl.DataFrame({"player_id": list(players), "mmr": mmrs, "rank_level": list(map(rank_level, mmrs))})
+def matches(players, mmrs, set_ups="60 Hz"):
+    return pl.DataFrame(
+        {
+            "set_up": set_ups,
+            "player_id": list(players),
+            "mmr": mmrs,
+            "rank_level": list(map(rank_level, mmrs)),
+        }
+    )
 
 
 def test_one_player_s_many_matches_do_not_make_a_level_hold_everyone():
@@ -33,6 +40,13 @@ def test_ties_at_the_median_leave_two_classes(odd, expected):
 def test_novices_are_heralds_unless_there_are_under_two():
     assert named(binary_target(matches("abcd", [0, 769, 770, 5000]))) == ["novice"] * 2 + ["experienced"] * 2
     assert binary_target(matches("abcd", [0, 800, 900, 5000])).classes == ("lower half", "upper half")
+
+
+def test_set_ups_that_give_the_class_away_are_named():
+    mmrs = [0, 0, 5000, 5000]
+    assert "4 of 4 players share" in rank_target(matches("abcd", mmrs, list("xxyy")), 0.8).note
+    for harmless in ("xxxx", "xyxy", "wxyz"):
+        assert rank_target(matches("abcd", mmrs, list(harmless)), 0.8).note == ""
 
 
 def test_classes_and_their_players_weigh_the_same():
