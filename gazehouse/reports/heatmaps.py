@@ -1,0 +1,90 @@
+"""Each player's share of looking time over the screen, kept between runs so that only changed players are read."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from gazehouse.fingerprints import code_fingerprint, fingerprint
+from gazehouse.intake.plan import stored_plans
+from gazehouse.reports.screens import Outline
+from gazehouse.settings import Settings
+from gazehouse.store.database import Reader, among
+from gazehouse.studies.study import read_frame, write_frame
+from gazehouse.tables.gaze import FIXATIONS
+
+ROWS, COLUMNS = 45, 80
+RECENT_MATCHES = 20
+
+_RECENT = f"""
+    SELECT player_id, list(recording_id ORDER BY played_on DESC, recorded_at DESC, recording_id)[:{RECENT_MATCHES}]
+    FROM recordings WHERE is_accepted GROUP BY player_id ORDER BY player_id
+"""
+_BINS = f"""
+    SELECT
+        least(floor(y_px / screen_height_px * {ROWS}), {ROWS - 1})::INTEGER * {COLUMNS}
+            + least(floor(x_px / screen_width_px * {COLUMNS}), {COLUMNS - 1})::INTEGER AS bin,
+        duration_ms
+    FROM (FROM fixations WHERE {{these}}) JOIN recordings USING (recording_id)
+"""
+
+
+class Heatmap(NamedTuple):
+    shares: NDArray[np.float64]
+    outline: Outline
+    size: int
+    """The matches behind a player's, or the players behind a group's."""
+
+
+def player_heatmaps(database: Reader, settings: Settings, folder: Path) -> dict[str, Heatmap]:
+    """From each player's recent matches under the HUD of their latest one."""
+    recent = dict(database.rows(_RECENT))
+    built, path = database.fingerprints(FIXATIONS), folder / ".heatmaps.parquet"
+    stored = read_frame(path)
+    known = {} if stored is None else {row[0]: row[1:] for row in stored.iter_rows()}
+    latest = {plan.recording_id: plan for plan in stored_plans(database, [ids[0] for ids in recent.values()])}
+    method = settings.layouts, code_fingerprint("reports/heatmaps.py")
+    heatmaps, kept = {}, {}
+    for player, ids in recent.items():
+        outline = Outline.of(latest[ids[0]], settings)
+        key = fingerprint([(each, built.get(each)) for each in ids], method)
+        if not (entry := known.get(key)):
+            plans = stored_plans(database, ids)
+            alike = [plan.recording_id for plan in plans if Outline.of(plan, settings) == outline]
+            entry = len(alike), _shares(database, alike).astype("<f4").tobytes()
+        kept[key] = count, data = entry
+        heatmaps[player] = Heatmap(
+            np.frombuffer(data, "<f4").reshape(ROWS, COLUMNS).astype(float), outline, count
+        )
+    if kept.keys() != known.keys():
+        schema = {"key": pl.String, "match_count": pl.Int64, "shares": pl.Binary}
+        write_frame(path, pl.DataFrame([(key, *entry) for key, entry in kept.items()], schema, orient="row"))
+    return heatmaps
+
+
+def group_heatmap(
+    members: Sequence[Heatmap], preferred: Outline | None = None, fewest: int = 1
+) -> Heatmap | None:
+    """The mean of those who share one HUD: the preferred one if enough do, else the commonest."""
+    groups: dict[Outline, list[NDArray[np.float64]]] = {}
+    for member in members:
+        groups.setdefault(member.outline, []).append(member.shares)
+    large = {outline: group for outline, group in groups.items() if len(group) >= fewest}
+    if not large:
+        return None
+    outline = preferred if preferred and preferred in large else max(large, key=lambda each: len(large[each]))
+    total = np.zeros((ROWS, COLUMNS))
+    for shares in large[outline]:
+        total += shares
+    return Heatmap(total / len(large[outline]), outline, len(large[outline]))
+
+
+def _shares(database: Reader, recording_ids: list[str]) -> NDArray[np.float64]:
+    from scipy.ndimage import gaussian_filter
+
+    rows = database.query(_BINS.format(these=among(recording_ids)))
+    time = np.bincount(rows["bin"], rows["duration_ms"], ROWS * COLUMNS).reshape(ROWS, COLUMNS)
+    return np.asarray(gaussian_filter(time / (time.sum() or 1), sigma=1))

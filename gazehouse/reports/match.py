@@ -1,0 +1,135 @@
+"""The match pages. None depends on the rest of the cohort, so a new match redraws no other."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from gazehouse.intake.plan import Plan, stored_plans
+from gazehouse.intake.play import play_samples
+from gazehouse.progress import Progress
+from gazehouse.reports.charts import transition_matrix
+from gazehouse.reports.screens import Outline, Points, gaze_map
+from gazehouse.reports.site import Row, Site, dicts, match_page
+from gazehouse.reports.timelines import Trace, area_timeline, gaze_trace
+from gazehouse.settings import Settings
+from gazehouse.store.database import Reader
+from gazehouse.store.incremental import BATCH_RECORDINGS
+from gazehouse.store.lake import Lake
+from gazehouse.tables.game import DEATHS, GAME_EVENTS, GAMES, STAGE_METRICS
+from gazehouse.tables.gaze import FIXATIONS, MATCH_METRICS, RECORDINGS, TRANSITIONS, VALID_SPANS, VISITS
+from gazehouse.tables.vocabulary import AREAS, STAGES
+
+SPELLS = 5
+
+_TABLES = (
+    *(RECORDINGS, VALID_SPANS, FIXATIONS, VISITS, TRANSITIONS, MATCH_METRICS),
+    *(GAMES, GAME_EVENTS, DEATHS, STAGE_METRICS),
+)
+_SOURCES = """
+    WITH built AS (
+        SELECT recording_id, string_agg(fingerprint, '' ORDER BY name) AS fingerprints
+        FROM bookkeeping.recordings WHERE list_contains(?, name) GROUP BY recording_id
+    )
+    SELECT recording_id, md5(concat(recordings::VARCHAR, games::VARCHAR, game_fingerprint, fingerprints)) AS source
+    FROM recordings
+    JOIN recording_plans USING (recording_id)
+    LEFT JOIN built USING (recording_id)
+    LEFT JOIN games USING (recording_id)
+    ORDER BY recording_id
+"""
+
+Tables = dict[str, pl.DataFrame]
+
+
+def draw_matches(
+    site: Site, database: Reader, lake: Lake, settings: Settings, progress: Progress
+) -> list[str]:
+    """Gives the recordings that could not be drawn. Each gets a page that says why, and is tried again next time."""
+    sources = {
+        row["recording_id"]: (row["source"], settings.layouts)
+        for row in dicts(database, _SOURCES, [table.name for table in _TABLES])
+    }
+    due = [key for key, source in sources.items() if not site.is_current(match_page(key), source)]
+    failed = []
+    for plan, tables in progress(_in_batches(database, due), len(due), "Drawing matches"):
+        page, heading = match_page(plan.recording_id), _heading(tables)
+        try:
+            site.draw(
+                page, sources[plan.recording_id], "match.html", heading | _body(plan, tables, lake, settings)
+            )
+        except Exception as error:  # on a full disk the page below fails too, and with it the run
+            site.draw(page, None, "undrawn.html", heading | {"error": str(error) or repr(error)})
+            failed.append(plan.recording_id)
+    return failed
+
+
+def minimap_spells(visits: pl.DataFrame, spans: pl.DataFrame) -> pl.DataFrame:
+    """The longest times without the minimap. As in `match_habits`, only valid time counts towards their length."""
+    looks = visits.filter(aoi="minimap")
+    edges = spans.select("start_ms", "end_ms").to_numpy()
+    lengths = edges[:, 1] - edges[:, 0]
+    valid_ms = np.column_stack([lengths.cumsum() - lengths, lengths.cumsum()])
+    starts, ends = np.append(edges[0, 0], looks["end_ms"]), np.append(looks["start_ms"], edges[-1, 1])
+    before, after = (np.interp(times, edges.ravel(), valid_ms.ravel()) for times in (starts, ends))
+    spells = pl.DataFrame({"start_ms": starts, "end_ms": ends, "seconds": (after - before) / 1000})
+    return (
+        spells.filter(pl.col("seconds") > 0)
+        .sort("seconds", descending=True, maintain_order=True)
+        .head(SPELLS)
+    )
+
+
+def _in_batches(database: Reader, recording_ids: list[str]) -> Iterator[tuple[Plan, Tables]]:
+    for start in range(0, len(recording_ids), BATCH_RECORDINGS):
+        batch = recording_ids[start : start + BATCH_RECORDINGS]
+        rows = {table.name: database.of_recordings(table, batch) for table in _TABLES}
+        parts = {name: each.partition_by("recording_id", as_dict=True) for name, each in rows.items()}
+        for plan in stored_plans(database, batch):
+            yield plan, {name: parts[name].get((plan.recording_id,), rows[name].clear()) for name in rows}
+
+
+def _only(rows: pl.DataFrame) -> Row | None:
+    return rows.row(0, named=True) if rows.height else None
+
+
+def _heading(tables: Tables) -> Row:
+    match = tables[RECORDINGS.name].row(0, named=True)
+    return {"match": match, "game": _only(tables[GAMES.name]), "is_simulated": match["is_simulated"]}
+
+
+def _body(plan: Plan, tables: Tables, lake: Lake, settings: Settings) -> Row:
+    spans, fixations, visits = (
+        tables[table.name].sort("start_ms") for table in (VALID_SPANS, FIXATIONS, VISITS)
+    )
+    trace = Trace.of(play_samples(plan, lake), spans, plan.gaze.screen, plan.clock)
+    body: dict[str, Any] = {
+        "reading": trace.reading,
+        "metrics": _only(tables[MATCH_METRICS.name]),
+        "overview": gaze_trace(trace, trace.whole_ms),
+        "close_ups": {name: gaze_trace(trace, span, fixations) for name, span in trace.close_ups().items()},
+        "timeline": None,
+    }
+    points: dict[str | None, Points] = {None: (trace.x_px, trace.y_px)}
+    if fixations.height:
+        events, spells = tables[GAME_EVENTS.name], minimap_spells(visits, spans)
+        by_area = {area: fixations.filter(aoi=area) for area in reversed(AREAS)}
+        points = {area: (rows["x_px"].to_numpy(), rows["y_px"].to_numpy()) for area, rows in by_area.items()}
+        moves = tables[TRANSITIONS.name].select("from_aoi", "to_aoi", "share").iter_rows()
+        stages = tables[STAGE_METRICS.name].rows_by_key("stage", named=True, unique=True)
+        body |= {
+            "timeline": area_timeline(trace, visits, events, spells),
+            "has_events": events.height > 0,
+            "spells": [spell | {"events": _during(events, spell)} for spell in spells.to_dicts()],
+            "transitions": transition_matrix({(left, entered): share for left, entered, share in moves}),
+            "deaths": tables[DEATHS.name].sort("died_at_ms").to_dicts(),
+            "stages": {stage: stages[stage] for stage in STAGES if stage in stages},
+        }
+    label = f"{'Fixations' if fixations.height else 'Gaze samples'} over the HUD's outline"
+    return body | {"map": gaze_map(points, plan.gaze.screen.width_px, Outline.of(plan, settings), label)}
+
+
+def _during(events: pl.DataFrame, spell: Row) -> list[str]:
+    rows = events.select("event", "start_ms", "end_ms").iter_rows()
+    return sorted({name for name, start, end in rows if start < spell["end_ms"] and end >= spell["start_ms"]})

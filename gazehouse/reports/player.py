@@ -1,0 +1,108 @@
+"""The player pages. Each is one file that names nobody else, so it can be handed to its player."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+
+from gazehouse.fingerprints import fingerprint
+from gazehouse.progress import Progress
+from gazehouse.reports.comparison import FEWEST_PEERS, Habits, peers_of
+from gazehouse.reports.heatmaps import Heatmap, group_heatmap
+from gazehouse.reports.screens import heatmap
+from gazehouse.reports.site import Row, Site, dicts, player_page
+from gazehouse.reports.squad import current_model
+from gazehouse.reports.wording import METRICS
+from gazehouse.settings import Settings
+from gazehouse.store.database import Reader
+
+WEEKS = 26
+
+# No file name, note or warning is read here, since any of them may name another player.
+_PARTS = {
+    "vai": """
+        SELECT * EXCLUDE (model_id, computed_at, held_out_prediction, baseline_prediction) FROM player_vai""",
+    "drivers": """
+        SELECT player_id, meaning, contribution FROM player_vai_drivers
+        QUALIFY row_number() OVER (PARTITION BY player_id ORDER BY abs(contribution) DESC, feature) <= 4
+        ORDER BY abs(contribution) DESC, feature""",
+    "percentiles": "FROM player_percentiles ORDER BY metric",
+    "matches": """
+        SELECT
+            recordings.player_id, recording_id, played_on, is_accepted, rejection_reason, recordings.valid_minutes,
+            hero, is_win, minimap_visits_per_min, vai, is_unusual
+        FROM recordings
+        LEFT JOIN games USING (recording_id)
+        LEFT JOIN match_metrics USING (recording_id)
+        LEFT JOIN match_vai USING (recording_id)
+        ORDER BY played_on DESC, recorded_at DESC, recording_id""",
+}
+_WEEKS = f"""
+    SELECT player_id, metric, list(epoch(week)::BIGINT ORDER BY week)[-{WEEKS}:] AS weeks,
+        list(value ORDER BY week)[-{WEEKS}:] AS means
+    FROM player_weeks GROUP BY ALL
+"""
+
+
+def draw_players(
+    site: Site, database: Reader, heatmaps: Mapping[str, Heatmap], settings: Settings, progress: Progress
+) -> None:
+    players = dicts(database, "FROM player_summaries ORDER BY player_id")
+    ratings = {player["player_id"]: player["mmr"] for player in players if player["match_count"]}
+    parts = {name: database.query(sql).rows_by_key("player_id", named=True) for name, sql in _PARTS.items()}
+    habits = Habits(database.query("FROM match_metrics ORDER BY player_id, recording_id"))
+    history = _weekly_percentiles(database)
+    model = current_model(database)
+    shared = {"model": model, "interval": settings.models.interval, "knows_noise": habits.knows_noise}
+    for player in progress(players, len(players), "Drawing players"):
+        name = player["player_id"]
+        peers = peers_of(name, ratings) if name in ratings else None
+        context: Row = shared | {part: rows.get(name, []) for part, rows in parts.items()}
+        context |= {
+            "player": player,
+            "is_simulated": player["is_simulated"],
+            "peers": peers and peers.name,
+            "habits": habits.differing(name, peers) if peers else [],
+            "history": history.get(name, {}),
+        }
+        own = heatmaps.get(name)
+        theirs = None
+        if own and peers:
+            theirs = group_heatmap([heatmaps[each] for each in peers.players], own.outline, FEWEST_PEERS)
+        maps = [each for each in (own, theirs) if each]
+        source = fingerprint(
+            context, [(each.shares.astype(np.float32).tobytes().hex(), *each[1:]) for each in maps]
+        )
+        if not site.is_current(page := player_page(name), source):
+            peak = max((float(each.shares.max()) for each in maps), default=0)
+            labels = ("Where you look", f"Where {context['peers']} look")
+            context["maps"] = [
+                (heatmap(each.shares, peak, each.outline, label), each.size)
+                for each, label in zip(maps, labels, strict=False)
+            ]
+            site.draw(page, source, "player.html", context)
+
+
+def _weekly_percentiles(database: Reader) -> dict[str, Row]:
+    """Each week's mean among the other players' overall means, by the rule of `player_percentiles`."""
+    means = database.query("SELECT player_id, metric, value, role FROM player_percentiles")
+    weeks = database.query(_WEEKS).rows_by_key(["player_id", "metric"], unique=True)
+    history: dict[str, Row] = {}
+    for metric in METRICS:
+        rows = means.filter(metric=metric)
+        values, roles = rows["value"].to_numpy(), rows["role"].cast(pl.Float64).to_numpy()
+        for own, player in enumerate(rows["player_id"]):
+            when, weekly = weeks[player, metric]
+            is_other = np.arange(len(values)) != own
+            history.setdefault(player, {})[metric] = (
+                when,
+                _percentiles(weekly, values[is_other]),
+                _percentiles(weekly, values[is_other & (roles == roles[own])]),
+            )
+    return history
+
+
+def _percentiles(values: list[float], others: np.ndarray) -> list[float]:
+    if not others.size:
+        return [np.nan] * len(values)
+    return list((50 + 50 * np.sign(np.subtract.outer(values, others)).mean(axis=1)).round().tolist())
