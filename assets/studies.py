@@ -33,7 +33,7 @@ def _study(name: str) -> dg.AssetsDefinition:
 study_assets = [_study(name) for name in STUDY_TABLES]
 
 
-@table_assets({MODEL_SCORES: SCORE_TABLES}, "publication", kinds=["sql"])
+@table_assets({MODEL_SCORES: SCORE_TABLES}, "reports", kinds=["sql"])
 def unite_scores(warehouse: Warehouse) -> Built:
     """A view over every model's scores, so it is never behind them."""
     return {}

@@ -64,9 +64,8 @@ def main(count: int, seed: int) -> None:
             shutil.rmtree(home.root)
             shutil.copytree(kept, home.root)
             night(at := chance.uniform(0, length_s))
-            assert (left := snapshot(home)) in (old, new), (
-                f"kill {number} at {at:.2f} s left a mixed warehouse"
-            )
+            left = snapshot(home)
+            assert left in (old, new), f"kill {number} at {at:.2f} s left a mixed warehouse"
             outcomes["old" if left == old else "new"] += 1
             night()
             differing = [table for table, value in snapshot(home).items() if value != new[table]]

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -93,7 +94,7 @@ def read_sheet(path: Path, columns: Mapping[str, str], required: Collection[str]
 def names_columns(path: Path, columns: Mapping[str, str], required: Collection[str]) -> bool:
     """Whether `read_sheet` would find its header."""
     try:
-        return bool(read_sheet(path, columns, required).rows)
+        return bool(read_sheet(path, columns, required).columns)
     except UserError:
         return False
 
@@ -117,7 +118,7 @@ def as_text_cell(value: object) -> object:
 
 
 def _tidy(cell: str) -> str:
-    text = " ".join(cell.replace("\u200b", "").split())
+    text = " ".join(re.sub("[\0\u200b\ufeff]|^```\\w*$", "", cell).split())
     return text[1:] if text.startswith("'") and text[1:].startswith(_FORMULA_STARTS) else text
 
 
@@ -140,7 +141,7 @@ def whole_number(text: str) -> int:
 
 def decimal_number(text: str) -> float:
     """A measure with a decimal point or comma. `1,250` could be either, and is refused."""
-    bare = re.sub(r"[\s'’]", "", text).replace("−", "-")
+    bare = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", text)).replace("−", "-")
     if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", bare):
         raise UserError(
             f"{text!r} could be {bare.replace(',', '')} or {bare.replace(',', '.')}; write the one you mean"
@@ -160,7 +161,7 @@ def seconds(text: str) -> float:
     (754.0, -45.0, 90.5)
     """
     if ":" not in text:
-        return decimal_number(text)
+        return decimal_number(text.removesuffix("s"))
     match = re.fullmatch(r"([-−]?)(?:(\d{1,2}):(?=[0-5]?\d:))?(\d{1,3}):([0-5]\d(?:[.,]\d+)?)", text.strip())
     if not match:
         raise UserError(f"{text!r} is not a time; write it like 12:34")

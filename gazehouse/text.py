@@ -1,6 +1,8 @@
 """Text as people and spreadsheets save it: encodings, headers, numbers and dates."""
 
+import math
 import re
+import unicodedata
 from datetime import date, time
 from pathlib import Path
 from typing import Literal
@@ -12,14 +14,16 @@ from gazehouse.errors import UserError
 DateOrder = Literal["day_first", "month_first"]
 SEPARATORS = "\t;,|"
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
 def encoding_of(data: bytes) -> str:
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if match is None:
+    """The first of the encodings that fits. Left to rank them, the library takes some Chinese for cp1252."""
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+    if not matches:
         raise UserError("it is not text; save it as UTF-8 text or as .xlsx")
-    return match.encoding
+    return min((name for match in matches for name in match.could_be_from_charset), key=_ENCODINGS.index)
 
 
 def read_text(path: Path) -> str:
@@ -33,7 +37,7 @@ def header_key(name: str) -> str:
     >>> header_key("Gaze point X [DACS px]") == header_key("Gaze.point.X..DACS.px.")
     True
     """
-    name = re.sub(r"^(X\.U\.FEFF\.|ï\.\.|ï»¿)", "", name)
+    name = re.sub(r"^(X\.U\.FEFF\.|ï\.\.|ï»¿)", "", unicodedata.normalize("NFKC", name))
     return re.sub(r"[\W_]", "", name.casefold().replace("\N{GREEK SMALL LETTER MU}", "u"))
 
 

@@ -28,12 +28,12 @@ class Header:
     first_rows: list[list[str]]
     is_quoted: bool
     is_untidy: bool
-    """Whether an empty text cell may be written as something: `""`, `NA` or a stray carriage return."""
+    """Whether an empty text cell may be written as something: `""`, `NA` or a space."""
 
 
 def split_line(line: str, separator: str) -> list[str]:
     try:
-        return next(csv.reader([line.rstrip("\r")], delimiter=separator, skipinitialspace=True), [])
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     except csv.Error:
         return line.split(separator)
 
@@ -68,9 +68,7 @@ def _header(
         names, roles = ["", *names], {role: index + 1 for role, index in roles.items()}
     # Tobii never quotes, and writes a pressed quote key as it is.
     is_quoted = separator != "\t" or '"' in line or any(text[0] == '"' for text in body)
-    is_untidy = line.endswith("\r\r") or any(
-        '""' in text or "NA" in row or " " in row for text, row in zip(body, rows, strict=True)
-    )
+    is_untidy = any('""' in text or "NA" in row or " " in row for text, row in zip(body, rows, strict=True))
     return Header(
         dialect,
         separator,

@@ -1,14 +1,16 @@
 """Reading an export, one recording at a time."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
 from gazehouse.errors import UserError
 from gazehouse.exports.dialects import described
-from gazehouse.exports.header import Header, find_header, split_line
+from gazehouse.exports.header import TIME_ROLES, Header, find_header, split_line
 from gazehouse.exports.recording import Recording
 from gazehouse.exports.rows import parse_rows
 from gazehouse.exports.samples import recordings_in
@@ -44,7 +46,7 @@ def read_export(
     `gaze_only` leaves out each eye, the head and the events, which the adaptive filter does not use.
     """
     source = open_source(Path(path))
-    header = find_header(source.head.split(source.line_break), [described(format_) for format_ in formats])
+    header = find_header(source.head.split("\n"), [described(format_) for format_ in formats])
     if gaze_only and {"time", "x", "y"} <= header.roles.keys() and not header.dialect.valid_codes:
         header = replace(
             header, roles={role: index for role, index in header.roles.items() if role in _GAZE_ONLY}
@@ -82,17 +84,20 @@ def _named_rows(source: Source, header: Header) -> Iterator[tuple[pl.DataFrame, 
     roles = _needed_roles(header)
     names = [role for role in _NAMES if role in header.roles]
     constants = [role for role in _CONSTANTS if role in header.roles]
-    first_row = header.first_rows[0] if header.first_rows else []
+    clock = next(header.roles[role] for role in TIME_ROLES if role in header.roles)
+    first_row = next(
+        (row for row in header.first_rows if re.match(r"-?\d", "".join(row[clock : clock + 1]))), []
+    )
     open_: dict[_Key, _Open] = {}
     finished: set[_Key] = set()
     lines_before, is_cut_short = 0, False
     for piece in source.pieces:
         is_cut_short = _is_cut_short(piece, source, header)
-        place = {"lines_before": lines_before, "line_break": source.line_break, "is_cut_short": is_cut_short}
-        rows = parse_rows(piece, header, roles, **place)  # type: ignore[arg-type]
+        parse = partial(parse_rows, piece, header, lines_before=lines_before, is_cut_short=is_cut_short)
+        rows = parse(roles)
         is_one = all(rows[name].eq_missing(rows[name].first()).all() for name in names)
         if names and (lines_before or not is_one):
-            rows = parse_rows(piece, header, dict.fromkeys([*roles, *constants]), **place)  # type: ignore[arg-type]
+            rows = parse(dict.fromkeys([*roles, *constants]))
             rows = rows.with_columns(pl.col(names).forward_fill().backward_fill())
         lines_before += rows.height + (0 if lines_before else header.line)
         if rows.is_empty():
@@ -134,7 +139,7 @@ def _is_cut_short(piece: Path | bytes, source: Source, header: Header) -> bool:
     """Whether the piece ends in the middle of a row, as a file does while it is being copied."""
     last_line = source.last_line
     if isinstance(piece, bytes):
-        last_line = piece[piece.rfind(source.line_break.encode()) + 1 :].decode(errors="replace")
+        last_line = piece[piece.rfind(b"\n") + 1 :].decode(errors="replace")
     if not last_line.strip("\r\x1a "):
         return False
     width = max(index for index, name in enumerate(header.names) if name.strip()) + 1

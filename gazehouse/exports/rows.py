@@ -26,7 +26,6 @@ def parse_rows(
     roles: Collection[str],
     *,
     lines_before: int,
-    line_break: str,
     is_cut_short: bool = False,
 ) -> pl.DataFrame:
     """The columns of `roles`. `lines_before` is 0 for the piece that holds the header."""
@@ -52,7 +51,6 @@ def parse_rows(
             skip_lines=0 if lines_before else header.line,
             separator=header.separator,
             quote_char='"' if header.is_quoted else None,
-            eol_char=line_break,
             decimal_comma=decimal_comma,
             encoding="utf8" if typed else "utf8-lossy",
             truncate_ragged_lines=True,
@@ -89,7 +87,7 @@ def _groups_thousands(cells: list[str]) -> bool:
     """Whether commas group thousands: they always lead three digits, and small numbers have none."""
     with_commas = [cell for cell in cells if "," in cell]
     is_grouped = all(re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", cell.strip()) for cell in with_commas)
-    return bool(with_commas) and is_grouped and any(re.search(r"\.|^\d{1,3}$", cell) for cell in cells)
+    return bool(with_commas) and is_grouped and any(re.search(r"\.|,.*,|^\d{1,3}$", cell) for cell in cells)
 
 
 def _from_text(rows: pl.DataFrame, numeric: list[str], header: Header, lines_before: int) -> pl.DataFrame:
@@ -99,7 +97,7 @@ def _from_text(rows: pl.DataFrame, numeric: list[str], header: Header, lines_bef
     bare = pl.col(numeric).str.replace_all(r"[\s'’]", "").str.replace("−", "-", literal=True)
     if _groups_thousands(cells):
         bare = bare.str.replace_all(",", "", literal=True)
-    elif any("," in cell for cell in cells):
+    elif any("," in cell or cell.count(".") > 1 for cell in cells):
         bare = bare.str.replace_all(r"\.(\d{3})\b", "$1").str.replace(",", ".", literal=True)
     else:
         bare = bare.str.replace(",", ".", literal=True)

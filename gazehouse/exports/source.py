@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ WHOLE_BYTES = 256 * 2**20
 """Plain files up to this size go to the parser by name, which saves copying them."""
 PIECE_BYTES = 32 * 2**20
 
+_LINE_BREAK = "\r+\n?"
 _TOO_LARGE = f"it is over the limit of {MAX_FILE_BYTES >> 30} GB; export one file per recording"
 _TOO_LONG = f"it has a line over the limit of {MAX_LINE_BYTES >> 20} MB; if it is still being copied, wait"
 
@@ -31,7 +33,6 @@ class Source:
     """What follows the last line break of a file passed by name."""
     pieces: Iterator[Path | bytes]
     """The whole text, head included. Each piece but the last ends with a line break."""
-    line_break: str = "\n"
 
 
 def open_source(path: Path) -> Source:
@@ -51,22 +52,22 @@ def open_source(path: Path) -> Source:
             start += _read(stream, 2 * MAX_LINE_BYTES)
     if not start.strip():
         raise UserError("it is empty; if it is still being copied, it will load once it is whole")
-    # Cut after a line break and at an even length, so that no character is split.
-    whole = start[: max(start.rfind(b"\n"), start.rfind(b"\r")) & ~1] if len(start) >= HEAD_BYTES else start
-    encoding = encoding_of(whole or start)
+    # Cut after a whole line break, which is two bytes in UTF-16, so that no character is split.
+    end = max(start.rfind(b"\n"), start.rfind(b"\r")) + 1
+    end += end % 2 == 1 and start[end : end + 1] == b"\0"
+    encoding = encoding_of(start[:end] if end and len(start) >= HEAD_BYTES else start)
     head = start.decode(encoding, "replace").lstrip("\ufeff")
     if "\0" in head:
         raise UserError("it is not text, so it is damaged or not a gaze export; export it again as .tsv")
-    line_break = "\n" if "\n" in head else "\r"
+    has_odd_breaks = re.search("\r[^\n]", head) is not None
+    head = re.sub(_LINE_BREAK, "\n", head)
     if len(start) >= HEAD_BYTES:
-        head = head.rpartition(line_break)[0]
-    if not head or max(map(len, head.split(line_break))) > MAX_LINE_BYTES:
+        head = head.rpartition("\n")[0]
+    if not head or max(map(len, head.split("\n"))) > MAX_LINE_BYTES:
         raise UserError(_TOO_LONG)
-    if is_packed or encoding != "utf_8" or size > WHOLE_BYTES or line_break.encode() not in tail:
-        return Source(head, "", _pieces(path, is_packed, encoding, line_break.encode()), line_break)
-    return Source(
-        head, tail.rpartition(line_break.encode())[2].decode(errors="replace"), iter([path]), line_break
-    )
+    if is_packed or has_odd_breaks or encoding != "utf_8" or size > WHOLE_BYTES or b"\n" not in tail:
+        return Source(head, "", _pieces(path, is_packed, encoding, has_odd_breaks))
+    return Source(head, tail.rpartition(b"\n")[2].decode(errors="replace"), iter([path]))
 
 
 def _open(path: Path, is_packed: bool) -> BinaryIO:
@@ -80,7 +81,7 @@ def _read(stream: BinaryIO, size: int) -> bytes:
         raise UserError("its gzip data is cut short or damaged; copy it again") from None
 
 
-def _pieces(path: Path, is_packed: bool, encoding: str, line_break: bytes) -> Iterator[bytes]:
+def _pieces(path: Path, is_packed: bool, encoding: str, has_odd_breaks: bool) -> Iterator[bytes]:
     decoder = codecs.getincrementaldecoder(encoding)("replace")
     rest, total = b"", 0
     with _open(path, is_packed) as stream:
@@ -90,7 +91,9 @@ def _pieces(path: Path, is_packed: bool, encoding: str, line_break: bytes) -> It
                 raise UserError(_TOO_LARGE)
             if encoding != "utf_8":
                 block = decoder.decode(block).encode()
-            end = block.rfind(line_break) + 1
+            if has_odd_breaks:
+                block = re.sub(_LINE_BREAK.encode(), b"\n", block)
+            end = block.rfind(b"\n") + 1
             if end:
                 yield b"".join((rest, memoryview(block)[:end]))
                 rest = b""

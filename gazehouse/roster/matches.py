@@ -1,5 +1,6 @@
 """`matches.csv`: what the analyst knows about particular files."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,8 @@ def read_matches(path: Path, settings: Settings) -> tuple[list[MatchRow], list[P
     rows, problems = [], list(misspelt_columns(path, sheet, COLUMNS))
     for row in sheet.rows:
         try:
+            if sheet.separator == ";":
+                parse_cells(row, dict.fromkeys(_TIMES, _refuse_grouping_point))
             rows.append(_match_row(row, settings))
         except UserError as error:
             problems.append(Problem(path.name, row.line, str(error)))
@@ -72,6 +75,14 @@ def _match_row(row: Row, settings: Settings) -> MatchRow:
     if values.get("end_s", float("inf")) <= values.get("start_s", float("-inf")):
         raise UserError("end_s is not after start_s; correct one of them")
     return MatchRow(**values, set_up=parse_set_up(row, settings.layout_names))
+
+
+def _refuse_grouping_point(text: str) -> None:
+    """Spreadsheets that separate with semicolons also group thousands with a point."""
+    if re.fullmatch(r"[1-9]\.\d{3}", text):
+        raise UserError(
+            f"{text!r} could be {text.replace('.', '')} or {float(text):g} seconds; write it like 12:34"
+        )
 
 
 def _flag(text: str) -> bool:

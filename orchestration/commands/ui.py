@@ -42,6 +42,8 @@ def serve(home: Home, port: int) -> int:
         str(port),
     ]
     environment = {**os.environ, "DAGSTER_HOME": str(folder), HOME_VARIABLE: str(home.root)}
+    # Started in the background, this process ignores interrupts, and Dagster would then ignore being stopped too.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(command, cwd=folder, env=environment) as server:
         # A service manager signals only this process.
         signal.signal(signal.SIGTERM, lambda *_: server.terminate())

@@ -1,0 +1,29 @@
+import pytest
+
+from gazehouse.roster.matches import read_matches
+from gazehouse.settings import Settings
+
+
+def read(tmp_path, cells):
+    (path := tmp_path / "matches.csv").write_text(f"File;Start_s;Match ID;Exclude\na.tsv;{cells}\n", "utf-8")
+    return read_matches(path, Settings())
+
+
+@pytest.mark.parametrize("start", ["1200,5", "1200.5", "20:00,5", "1.200,5", "1 200,5", "1200.5 s"])
+def test_a_time_as_it_is_typed(tmp_path, start):
+    (row,), problems = read(tmp_path, f"{start};8974053011;FALSE")
+    assert (row.start_s, row.match_id, row.exclude, problems) == (1200.5, 8974053011, False, [])
+
+
+@pytest.mark.parametrize(
+    ("cells", "problem"),
+    [
+        ("1.200;;", "could be 1200 or 1.2"),
+        ("1,200;;", "could be 1200 or 1.200"),
+        (";8,97E+09;", "a spreadsheet has rounded it"),
+        (";;maybe", "neither yes nor no"),
+    ],
+)
+def test_what_is_ambiguous_is_not_guessed(tmp_path, cells, problem):
+    (row,), ((_, line, text),) = read(tmp_path, cells)
+    assert (line, problem in text, problem in row.problem) == (2, True, True)
