@@ -28,6 +28,14 @@ class Gaze:
     visits: pl.DataFrame
 
 
+def steadily_rounded(values: pl.Expr, decimals: int) -> pl.Expr:
+    """Sums run in parallel, in no fixed order, and a rerun must give the very same rows.
+
+    A mean of decimals can lie exactly between two roundings, where its last bit would decide; hence the nudge.
+    """
+    return (values + 10.0 ** -(decimals + 4) / 3).round(decimals) + 0.0
+
+
 def compute_habits(gaze: Gaze) -> pl.DataFrame:
     """One row for each of `gaze.recordings`, which need `valid_minutes` and `px_per_deg`."""
     parts = [
@@ -40,9 +48,10 @@ def compute_habits(gaze: Gaze) -> pl.DataFrame:
     for part in parts:
         joined = joined.join(part, on=_ID, how="left", maintain_order="left")
     joined = joined.with_columns(look_backs_per_min=pl.col("look_backs") / pl.col("valid_minutes"))
-    # Sums run in parallel, in no fixed order; rounding makes a rerun give the very same rows.
     habits = (pl.col(column.name).cast(pl.Float64) for column in HABIT_COLUMNS)
-    return joined.select(_ID, *(pl.when(habit.is_finite()).then(habit.round(6) + 0.0) for habit in habits))
+    return joined.select(
+        _ID, *(pl.when(habit.is_finite()).then(steadily_rounded(habit, 6)) for habit in habits)
+    )
 
 
 def compute_openings(gaze: Gaze) -> pl.DataFrame:
@@ -78,6 +87,7 @@ def compute_openings(gaze: Gaze) -> pl.DataFrame:
     )
     metrics = compute_metrics(openings.recordings, openings.fixations, openings.visits)
     features = metrics.join(compute_habits(openings), on=_ID).rename({_ID: "opening"})
+    features = features.with_columns(steadily_rounded(pl.col(pl.Float64), 6))
     return cuts.join(features, on="opening").drop("opening", "cut_ms").sort(_ID, "minutes")
 
 

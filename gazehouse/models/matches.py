@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from gazehouse.fingerprints import fingerprint
+from gazehouse.gaze.habits import steadily_rounded
 from gazehouse.models.evaluation import Array, player_means
 from gazehouse.models.set_up import main_set_ups
 from gazehouse.settings.models import ModelSettings
@@ -22,13 +23,15 @@ MEANINGS = {column.name: column.meaning.partition("; null")[0] for column in FEA
 
 def read_matches(reader: Reader) -> pl.DataFrame:
     """Every accepted recording, each player's together and oldest first."""
-    return reader.query(
+    matches = reader.query(
         f"""SELECT recording_id, recordings.player_id, source_path, played_on, mmr, role,
             recordings.valid_minutes, station, dialect, nominal_rate_hz, screen_width_px, screen_height_px,
             precision_deg, is_simulated, {", ".join(FEATURES)}
         FROM recordings JOIN match_metrics USING (recording_id) LEFT JOIN match_habits USING (recording_id)
         ORDER BY recordings.player_id, played_on, recorded_at, recording_id"""
     )
+    # A last digit that differs after a rebuild must not pass for new data.
+    return matches.with_columns(steadily_rounded(pl.col(FEATURES), 6))
 
 
 def is_long_enough(settings: ModelSettings) -> pl.Expr:

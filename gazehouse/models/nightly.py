@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from gazehouse.gaze.habits import steadily_rounded
 from gazehouse.models.cautions import cautions
 from gazehouse.models.evaluation import mean_absolute_error
 from gazehouse.models.identity import identify
@@ -17,9 +18,6 @@ from gazehouse.settings.models import ModelSettings
 from gazehouse.store.database import frame_of
 from gazehouse.tables import vai
 from gazehouse.tables.declaration import Table
-
-_OFF_THE_TIE = 1e-9
-"""A mean of rounded figures can lie exactly between two roundings, where the last bit would decide."""
 
 
 def scored_tables(
@@ -55,8 +53,7 @@ def scored_tables(
     }
     return {
         table.name: (rows if isinstance(rows, pl.DataFrame) else frame_of(table, rows))
-        # Sums run in parallel, in no fixed order; rounding makes a rerun give the very same rows.
-        .with_columns((pl.col(pl.Float64) + _OFF_THE_TIE).round(4) + 0.0, **stamp)
+        .with_columns(steadily_rounded(pl.col(pl.Float64), 4), **stamp)
         .select(table.column_names)
         .sort(table.key)
         for table, rows in tables.items()

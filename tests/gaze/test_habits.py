@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from gazehouse.gaze.habits import Gaze, compute_habits, compute_openings
+from gazehouse.gaze.habits import Gaze, compute_habits, compute_openings, steadily_rounded
 from gazehouse.gaze.visits import find_visits
 from gazehouse.tables.vai import LAGS_MS
 
@@ -137,3 +137,8 @@ def test_an_opening_counts_valid_minutes():
     openings = compute_openings(gaze_of(fixations, [(0, 0, 40_000), (1, 100_000, 190_000)]))
     columns = "minutes", "fixations_per_min", "minimap_visits_per_min", "longest_minimap_gap_s"
     assert openings.select(columns).rows() == [(1, 2, 2, 49.5), (2, 1.5, 1, 69.5)]
+
+
+def test_the_last_bit_of_a_tie_does_not_decide_its_rounding():
+    ties = pl.DataFrame({"x": np.nextafter(0.4296875, [0, 1])})
+    assert ties.select(steadily_rounded(pl.col("x"), 6))["x"].to_list() == [0.429688] * 2
