@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test benchmarks
+.PHONY: demo test test-wheel benchmarks
 
 demo: .venv/installed
 	$(BIN)/gazehouse demo
@@ -13,6 +13,9 @@ test: .venv/installed-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+test-wheel: .venv/installed-test
+	$(BIN)/python -m benchmarks.installation wheel
 
 benchmarks: .venv/installed
 	$(INSTALL) ".[benchmarks]"

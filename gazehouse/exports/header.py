@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 from gazehouse.errors import UserError
 from gazehouse.exports.dialects import BUILT_IN, POINTS, Dialect
@@ -82,7 +82,7 @@ def _header(
     )
 
 
-_key = cache(header_key)
+_key = lru_cache(4096)(header_key)
 
 
 def _best(dialects: Sequence[Dialect], keys: dict[str, int]) -> tuple[Dialect, dict[str, int]] | None:

@@ -95,15 +95,18 @@ def _named_rows(source: Source, header: Header) -> Iterator[tuple[pl.DataFrame, 
         is_cut_short = _is_cut_short(piece, source, header)
         parse = partial(parse_rows, piece, header, lines_before=lines_before, is_cut_short=is_cut_short)
         rows = parse(roles)
-        is_one = all(rows[name].eq_missing(rows[name].first()).all() for name in names)
-        if names and (lines_before or not is_one):
-            rows = parse(dict.fromkeys([*roles, *constants]))
-            rows = rows.with_columns(pl.col(names).forward_fill().backward_fill())
-        lines_before += rows.height + (0 if lines_before else header.line)
+        is_first, lines_before = not lines_before, (lines_before or header.line) + rows.height
         if rows.is_empty():
             continue
         key = tuple(rows[name][0] for name in names)
-        groups = {key: rows} if is_one else rows.partition_by(names, as_dict=True, maintain_order=True)
+        groups = {key: rows}
+        is_one = all(rows[name].eq_missing(rows[name].first()).all() for name in names)
+        # The columns that never change are parsed only where a further recording begins.
+        if not is_one or not (is_first or key in open_ or not names):
+            rows = parse(dict.fromkeys([*roles, *constants])).with_columns(
+                pl.col(names).forward_fill().backward_fill()
+            )
+            groups = rows.partition_by(names, as_dict=True, maintain_order=True)
         for key in [key for key in open_ if key not in groups]:
             finished.add(key)
             done = open_.pop(key)

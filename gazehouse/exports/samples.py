@@ -132,8 +132,8 @@ def _points(rows: pl.DataFrame, dialect: Dialect, scale: tuple[int, int]) -> Ite
             is_seen &= (x != marker) | (y != marker)
         if dialect.is_lost_at_minus_screen and point:
             is_seen &= (x > -640) | (y > -480) | (x % 2 != 0) | (y % 2 != 0)
-        has_eyes = any(f"{eye}_x" in rows.columns for eye in EYES)
-        eyes = [point[:-1]] if point else [] if has_eyes and not dialect.valid_codes else EYES
+        # Tobii's combined point is already empty or marked when both eyes are lost.
+        eyes = [point[:-1]] if point else EYES if dialect.valid_codes else []
         if checks := [
             _is_valid(rows[role], dialect) for eye in eyes if (role := f"{eye}_validity") in rows.columns
         ]:

@@ -141,6 +141,10 @@ class Catalog:
     def _is_same(self, known: Samples, samples: Samples, points: Points) -> bool:
         if not len(points) or not known.probes:
             return known.file == samples.file and known.facts.participant == samples.facts.participant
+        is_on_other_clock = bool(known.facts.clock_origin_ms) != bool(samples.facts.clock_origin_ms)
+        if known.signature == samples.signature and is_on_other_clock:
+            # One was exported with the tracker's clock alone, and they begin alike.
+            points = points + np.array([known.probes[0][0] - points[0, 0], 0, 0])
         try:
             return is_same_recording(self._points(known), points)
         except UserError:

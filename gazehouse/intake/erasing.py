@@ -12,6 +12,7 @@ from gazehouse.intake.planning import Planner
 from gazehouse.roster.cells import name_key
 from gazehouse.roster.matches import path_key
 from gazehouse.roster.memory import Roster
+from gazehouse.store.atomic import remove_abandoned
 from gazehouse.store.published import make_writable
 from gazehouse.store.records import Export, Ledger, Pins, Place, StoredGame
 from gazehouse.store.warehouse import Warehouse
@@ -94,6 +95,7 @@ def erase_player(warehouse: Warehouse, name: str) -> Erasure:
     for export in exports:
         catalog.remove(export)
     lake.sweep(())
+    remove_abandoned(lake.root)
     kept = roster.without(names.__contains__)
     kept.matches = [
         row for row in kept.matches if path_key(row.file) not in {path_key(path) for _, path in gone}

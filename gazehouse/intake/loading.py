@@ -43,6 +43,7 @@ class Loader:
         self._lake = Lake(home.lake)
         self._catalog, self._blocklist = Catalog(self._lake), Blocklist(self._lake)
         self._games, self._damaged_games = self._lake.read_all("games", StoredGame)
+        self._game_places = {(stored.inbox, stored.path) for stored in self._games.values()}
         ledger = self._lake.read("files", Ledger, unless_damaged=True)
         self._seen, self._verified = {file.place: file for file in ledger.files}, ledger.verified
 
@@ -111,7 +112,7 @@ class Loader:
         if last.reader != self._reader(file.path, last.kind, last.problem):
             return True
         if last.kind == "game":
-            return not last.problem and fingerprint(file.place) not in self._games
+            return not last.problem and file.place not in self._game_places
         return len(held) < last.recording_count or bool(held & again)
 
     def _admit(self, file: InboxFile, reading: Reading, earlier_roster: Roster) -> None:
@@ -130,7 +131,8 @@ class Loader:
                 is_gone=lambda place: place not in self._present,
             )
         if reading.game:
-            key = fingerprint(file.place)
+            # Another match saved over the file is another game; typed events saved again are a correction.
+            key = fingerprint(file.place, None if reading.game.is_typed else reading.game.match_id)
             self._games[key] = StoredGame(inbox=file.inbox, path=file.path, game=reading.game)
             self._lake.write(f"games/{key}", self._games[key])
         self._seen[file.place] = SeenFile(

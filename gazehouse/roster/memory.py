@@ -136,7 +136,9 @@ def _merged_players(
             ]
             history.append(Rating(mmr=mmr, rated_on=rated_on))
         elif mmr != next((old.mmr for old in reversed(history) if old.typed_at), None):
-            history.append(Rating(mmr=mmr, rated_on=saved_at.date(), typed_at=saved_at))
+            # A sheet that was restored from a backup has an old time, and is still the newest word.
+            typed_at = max([saved_at, *(old.typed_at for old in history if old.typed_at)])
+            history.append(Rating(mmr=mmr, rated_on=typed_at.date(), typed_at=typed_at))
     return players, {
         key: sorted(history, key=lambda rating: (rating.rated_on, rating.typed_at or datetime.min))
         for key, history in ratings.items()

@@ -1,7 +1,9 @@
 """Writing a file so that a crash leaves the old one or the new one."""
 
+import contextlib
 import os
 import secrets
+import time
 from pathlib import Path
 
 TEMPORARY_SUFFIX = ".partial"
@@ -20,3 +22,11 @@ def write_atomically(path: Path, data: bytes | str, *, is_durable: bool = True) 
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def remove_abandoned(folder: Path, older_than_s: float = 0) -> None:
+    """Delete what killed runs left half written in a folder, or below it."""
+    for path in folder.rglob(f".*{TEMPORARY_SUFFIX}"):
+        with contextlib.suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime >= older_than_s:
+                path.unlink()

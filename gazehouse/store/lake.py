@@ -12,7 +12,7 @@ import polars as pl
 from pydantic import BaseModel, ValidationError
 
 from gazehouse.errors import UserError
-from gazehouse.store.atomic import TEMPORARY_SUFFIX, write_atomically
+from gazehouse.store.atomic import write_atomically
 
 FORMAT_VERSION = 1
 
@@ -104,15 +104,12 @@ class Lake:
         return path.exists() and _file_name(path.read_bytes()) == file
 
     def sweep(self, needed_samples: Collection[str]) -> None:
-        """Delete superseded samples, and what a killed run left half written."""
+        """Delete the samples that no record names: superseded ones, and those of a killed run."""
         exports, damaged = self.read_all("exports", _NamesSamples)
         named = {export.samples.file for export in exports.values()}
         # Any of the files could belong to a damaged record.
         for path in () if damaged else (self.root / "samples").glob("*.parquet"):
             if path.name not in named and path.name not in needed_samples:
-                path.unlink()
-        for folder in (".", "samples", "exports", "games"):
-            for path in (self.root / folder).glob(f".*{TEMPORARY_SUFFIX}"):
                 path.unlink()
 
 

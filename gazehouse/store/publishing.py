@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from gazehouse.errors import UserError
 from gazehouse.fingerprints import fingerprint
-from gazehouse.store.atomic import write_atomically
+from gazehouse.store.atomic import remove_abandoned, write_atomically
 from gazehouse.store.database import Database, frame_of
 from gazehouse.store.journal import now
 from gazehouse.store.published import READ_ONLY, finish_swap, make_writable
@@ -100,6 +100,8 @@ def publish(warehouse: Warehouse) -> None:
     )
     write_atomically(home.work / "published.json", receipt.model_dump_json())
     warehouse.lake.sweep(needed)
+    for folder in (home.lake, home.work, home.reports):
+        remove_abandoned(folder, older_than_s=3600)  # a study may be writing, without the lock
 
 
 def _contents(database: Database) -> str:

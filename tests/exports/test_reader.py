@@ -101,6 +101,7 @@ SAVINGS = {
     "with a row of units": text([["ms", "", "", "px", "px", "", "", "px", "px", ""], *ROWS]),
     "under a title": "Match export\n\n" + text(ROWS),
     "with the header repeated": text([*ROWS[:30], HEADER, *ROWS[30:]]),
+    "with only the validity of an eye that was lost": text(ROWS).replace("\tValid\n", "\tInvalid\n"),
     "without validity": text([row[:-1] for row in ROWS], header=HEADER[:-1]),
 }
 

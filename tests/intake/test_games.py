@@ -85,3 +85,10 @@ def test_typed_events_are_tied_by_the_exports_name(analyst):
     (analyst.home.root / "matches.csv").unlink()
     (analyst.home.inbox / "a events.csv").write_text("clock,event\n0:40,death\n")
     assert [(event.event, event.start_s) for event in analyst.night().plans[0].events] == [("death", 40)]
+
+
+def test_another_match_saved_over_a_game_file_does_not_cost_the_first(analyst):
+    drop_match(analyst)
+    analyst.night()
+    drop_match(analyst, match_id=78)
+    assert analyst.night().plans[0].game.match_id == 77

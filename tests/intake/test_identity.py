@@ -8,6 +8,9 @@ LESSER = {
     "trimmed": lambda rows: rows.slice(300, 400),
     "a few samples between two probes": lambda rows: rows.slice(49, 12),
     "in microseconds, with fewer columns": lambda rows: rows.head(900).select(TIME * 1000 + 300, "^Gaze.*$"),
+    "on the tracker's clock alone": lambda rows: rows.head(900).select(
+        (TIME * 1000 + 7e9).alias("Eyetracker timestamp"), "^Gaze.*$"
+    ),
     "rounded otherwise": lambda rows: rows.head(900).with_columns(pl.col("^Gaze.*$") + 0.9),
 }
 

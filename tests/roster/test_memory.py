@@ -63,3 +63,10 @@ def test_a_renamed_player_keeps_their_ratings_through_an_alias(edit):
     assert not edit("player,mmr\nanna,3500", day=15)[0].named("ann")[0].is_on_roster
     roster, _ = edit("player,mmr,aliases\nanna,3500,ann", day=16)
     assert (list(roster.players), ratings_in_june(roster, 10, 20, player="anna")) == (["anna"], [3000, 3500])
+
+
+def test_a_sheet_restored_from_a_backup_is_still_the_latest_word(edit):
+    edit("player,mmr\nann,3500", day=15)
+    roster, _ = edit("player,mmr\nann,3000", day=5)
+    assert ratings_in_june(roster, 30) == [3000]
+    assert edit("player,mmr\nann,3000", day=5)[0].ratings == roster.ratings
