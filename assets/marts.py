@@ -10,6 +10,7 @@ import duckdb
 import polars as pl
 
 from assets.factory import Built, table_assets
+from gazehouse.rounding import steadily_rounded
 from gazehouse.store.warehouse import Warehouse
 from gazehouse.tables import marts
 from gazehouse.tables.catalog import TABLES
@@ -31,8 +32,7 @@ def _mart(table: Table) -> dg.AssetsDefinition:
     sql = files("gazehouse.sql").joinpath(f"{table.name}.sql").read_text("utf-8")
 
     def build(warehouse: Warehouse) -> Built:
-        # Sums run in parallel, in no fixed order; rounding makes a rerun give the very same rows.
-        rows = warehouse.database.query(sql).with_columns(pl.col(pl.Float64).round(6))
+        rows = warehouse.database.query(sql).with_columns(steadily_rounded(pl.col(pl.Float64), 6))
         return {table.name: rows.sort(table.key)}
 
     build.__name__, build.__doc__ = f"select_{table.name}", f"```sql\n{sql}```"

@@ -21,7 +21,7 @@ def measure_habits(warehouse: Warehouse) -> Built:
     database = warehouse.database
 
     def compute(batch: list[str]) -> Tables:
-        gaze = Gaze(*(database.of_recordings(table, batch).sort(table.key) for table in _GAZE))
+        gaze = Gaze(*(database.of_recordings(table, batch) for table in _GAZE))
         return {MATCH_HABITS.name: compute_habits(gaze), MATCH_OPENINGS.name: compute_openings(gaze)}
 
     code = code_fingerprint("gaze/habits.py", "gaze/metrics.py")

@@ -73,6 +73,13 @@ IDENTITIES = (
         FROM of_visits AS v FULL JOIN of_fixations AS f USING (recording_id, span, aoi) GROUP BY ALL""",
     ),
     Rule(
+        "visits",
+        "No visit is split: only a span's first has no previous area, and no other has its own",
+        """SELECT recording_id AS subject,
+            count(*) FILTER (previous_aoi IS NULL OR previous_aoi = aoi) - count(DISTINCT span) AS value
+        FROM visits WHERE {these} GROUP BY ALL""",
+    ),
+    Rule(
         "transitions",
         "The shares that leave an area sum to 1",
         """SELECT recording_id || ' ' || from_aoi AS subject, sum(share) AS value

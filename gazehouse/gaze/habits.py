@@ -6,6 +6,7 @@ import polars as pl
 
 from gazehouse.gaze.metrics import compute_metrics
 from gazehouse.gaze.saccades import LONGEST_SACCADE_MS
+from gazehouse.rounding import steadily_rounded
 from gazehouse.tables.vai import HABIT_COLUMNS, LAGS_MS, OPENING_MINUTES
 from gazehouse.tables.vocabulary import HUD_AREAS
 
@@ -26,14 +27,6 @@ class Gaze:
     fixations: pl.DataFrame
     saccades: pl.DataFrame
     visits: pl.DataFrame
-
-
-def steadily_rounded(values: pl.Expr, decimals: int) -> pl.Expr:
-    """Sums run in parallel, in no fixed order, and a rerun must give the very same rows.
-
-    A mean of decimals can lie exactly between two roundings, where its last bit would decide; hence the nudge.
-    """
-    return (values + 10.0 ** -(decimals + 4) / 3).round(decimals) + 0.0
 
 
 def compute_habits(gaze: Gaze) -> pl.DataFrame:

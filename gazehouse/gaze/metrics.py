@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from gazehouse.rounding import steadily_rounded
 from gazehouse.tables.vocabulary import HUD_AREAS, THESIS_METRICS
 
 METRICS = (*THESIS_METRICS, "changes_not_to_world_per_min")
@@ -50,5 +51,6 @@ def compute_metrics(
     }
     joined = minutes.join(per_fixation, on=by, how="left", maintain_order="left")
     joined = joined.join(per_visit, on=by, how="left", maintain_order="left")
-    # Sums run in parallel, in no fixed order; rounding makes a rerun give the very same rows.
-    return joined.select(*minutes.columns, *(metrics[name].round(9).alias(name) for name in METRICS))
+    return joined.select(
+        *minutes.columns, *(steadily_rounded(metrics[name], 8).alias(name) for name in METRICS)
+    )

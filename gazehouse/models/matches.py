@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from gazehouse.fingerprints import fingerprint
-from gazehouse.gaze.habits import steadily_rounded
 from gazehouse.models.evaluation import Array, player_means
 from gazehouse.models.set_up import main_set_ups
+from gazehouse.rounding import steadily_rounded
 from gazehouse.settings.models import ModelSettings
 from gazehouse.store.database import Reader
 from gazehouse.tables.vai import FEATURE_COLUMNS

@@ -5,7 +5,6 @@ from typing import Any
 
 import polars as pl
 
-from gazehouse.gaze.habits import steadily_rounded
 from gazehouse.models.cautions import cautions
 from gazehouse.models.evaluation import mean_absolute_error
 from gazehouse.models.identity import identify
@@ -14,6 +13,7 @@ from gazehouse.models.questions import error_by_minutes, rank_pairs
 from gazehouse.models.record import Model
 from gazehouse.models.scoring import player_drivers, score_matches, score_players, with_interval
 from gazehouse.models.standing import expectations, trends
+from gazehouse.rounding import steadily_rounded
 from gazehouse.settings.models import ModelSettings
 from gazehouse.store.database import frame_of
 from gazehouse.tables import vai

@@ -77,7 +77,7 @@ class Reader:
 
     def of_recordings(self, table: Table, recording_ids: Iterable[str], columns: str = "*") -> pl.DataFrame:
         """Each recording's rows together, in the order written, which is time order."""
-        return self.query(f"SELECT {columns} FROM {table.name} WHERE {among(recording_ids)}")
+        return self.query(f"SELECT {columns} FROM {table.name} WHERE {among(recording_ids)} ORDER BY rowid")
 
 
 class Database(Reader):

@@ -32,6 +32,7 @@ BREAKS = [
     ("recordings", "DELETE FROM players WHERE rowid = 0", "player is in players"),
     ("fixations", "UPDATE fixations SET span = span + 1 WHERE rowid = 0", "within a span"),
     ("visits", "DELETE FROM visits WHERE rowid = 5", "Visits cover"),
+    ("visits", "UPDATE visits SET previous_aoi = NULL", "No visit is split"),
     ("transitions", "DELETE FROM transitions WHERE rowid = 0", "sum to 1"),
     ("match_metrics", "DELETE FROM match_metrics WHERE rowid = 0", "for every accepted recording"),
     ("minute_metrics", "DELETE FROM minute_metrics WHERE minute = 2", "slices add up"),

@@ -5,8 +5,9 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from gazehouse.gaze.habits import Gaze, compute_habits, compute_openings, steadily_rounded
+from gazehouse.gaze.habits import Gaze, compute_habits, compute_openings
 from gazehouse.gaze.visits import find_visits
+from gazehouse.rounding import steadily_rounded
 from gazehouse.tables.vai import LAGS_MS
 
 FIXATION = {
