@@ -1,5 +1,6 @@
 """What describes a window of gaze (Perry 2020, §2.2.1–2.2.3, §2.3.1 and §2.3.6)."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -72,7 +73,8 @@ def grid_counts(gaze: Gaze, windows: Array, rows: int, columns: int) -> Array:
 
 def resample(gaze: Gaze, rate_hz: int) -> Array:
     """For each tick from 0, the latest registered sample. Lost gaze so stays where it was last seen."""
-    ticks = np.arange(round(gaze.duration_s * rate_hz) + 1 if len(gaze.time_s) else 0) / rate_hz
+    count = math.ceil((gaze.duration_s + gaze.interval_s / 2) * rate_hz) if len(gaze.time_s) else 0
+    ticks = np.arange(count) / rate_hz
     # A stamp may have been rounded up to the next millisecond.
     return np.maximum(np.searchsorted(gaze.time_s, ticks + 0.0006) - 1, 0)
 

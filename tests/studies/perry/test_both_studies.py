@@ -49,6 +49,18 @@ def test_three_players_are_enough(no_signal, study, scores):
     assert row["value"] <= 0.5
 
 
+@each_study
+@pytest.mark.parametrize("play_ms", [[], [(0, 3000)]])
+def test_matches_shorter_than_a_window_are_a_stated_result(no_signal, study, scores, play_ms):
+    plans = {
+        name: plan.model_copy(update={"gaze": plan.gaze.model_copy(update={"play_ms": play_ms})})
+        for name, plan in no_signal.plans.items()
+    }
+    rows = study.run(replace(no_signal, plans=plans))[scores]
+    assert rows["value"].is_null().all()
+    assert rows["note"].str.starts_with("No rated match").all()
+
+
 def test_rejected_unrated_and_short_matches_are_not_learnt_from(no_signal):
     recordings = no_signal.recordings.head(4).with_columns(
         is_accepted=pl.Series([True, False, True, True]),

@@ -59,6 +59,12 @@ def test_sequences_keep_fifteen_samples_a_second_at_any_rate(gaze_of, rate_hz):
     np.testing.assert_allclose(sequence[:15], [[tick / 15, 0.25] for tick in range(15)], atol=1e-6)
 
 
+def test_a_sequence_reaches_the_end_of_the_last_window(gaze_of):
+    gaze = gaze_of([*np.arange(99) / 20, 4.93])
+    assert cut_windows(gaze, 5, 0, 0.5).tolist() == [[0, 5]]
+    assert len(coordinate_sequence(gaze, 240)) >= 5 * 240
+
+
 def test_lost_gaze_stays_where_it_was_last_seen(gaze_of):
     gaze = gaze_of(np.arange(5) / 5, [np.nan, 480, np.nan, 2500, 960])
     assert coordinate_sequence(gaze, 5)[:5, 0].tolist() == [0.25, 0.25, 0.25, 1, 0.5]
