@@ -18,7 +18,7 @@ _SAME_HABIT = {
     "mean_fixation_ms": "fixations_per_min",
     "changes_not_to_world_per_min": "region_changes_per_min",
 }
-"""Metrics that mostly restate another, so that only the clearer of the two is shown."""
+"""Metrics that mostly restate another, so that only the larger of the two is shown."""
 
 
 class Peers(NamedTuple):
@@ -42,7 +42,8 @@ def peers_of(player: str, ratings: Mapping[str, int | None]) -> Peers | None:
     if len(higher) >= FEWEST_PEERS:
         return Peers(higher, "higher-rated players")
     count = max(FEWEST_PEERS, len(rated) // 3) if own is None else FEWEST_PEERS
-    return Peers(sorted(rated, key=lambda name: (-rated[name], name))[:count], "the top-rated other players")
+    lowest = sorted(rated.values())[-count]
+    return Peers([name for name, mmr in rated.items() if mmr >= lowest], "the top-rated other players")
 
 
 def is_beyond_noise(errors: float | None, baseline_match_count: int) -> bool:
@@ -67,7 +68,7 @@ class Habits:
         self.knows_noise = bool(self._freedom.any())
 
     def differing(self, player: str, peers: Peers) -> list[Habit]:
-        """The clearest differences between the player's mean and the mean of the peers' means."""
+        """The largest clear differences from the mean of the peers' means, in units of a match's noise."""
         own, others = self._rows[player], [self._rows[name] for name in peers.players]
         counts = self._counts[others]
         is_known = counts > 0
@@ -77,10 +78,11 @@ class Habits:
             # A few matches can agree by luck, so a player's noise is never taken as less than the cohort's.
             noise = np.maximum(self._variances[own], self._pooled) / self._counts[own]
             noise += self._pooled * (is_known / counts.clip(1)).sum(axis=0) / known**2
-            errors = np.abs(self._means[own] - theirs) / np.sqrt(noise)
+            differences = np.abs(self._means[own] - theirs)
+            errors, sizes = differences / np.sqrt(noise), differences / np.sqrt(self._pooled)
         is_clear = (2 * stdtr(self._freedom, -errors) < LEVEL) & (known >= FEWEST_PEERS) & (noise > 0)
         names, habits = list(METRICS), dict[str, Habit]()
-        for at in np.argsort(-errors, kind="stable"):
+        for at in np.argsort(-sizes, kind="stable"):
             if is_clear[at]:
                 habit = Habit(names[at], round(float(self._means[own, at]), 6), round(float(theirs[at]), 6))
                 habits.setdefault(_SAME_HABIT.get(habit.metric, habit.metric), habit)

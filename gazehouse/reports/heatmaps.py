@@ -18,6 +18,7 @@ from gazehouse.tables.gaze import FIXATIONS
 
 ROWS, COLUMNS = 45, 80
 RECENT_MATCHES = 20
+BATCH_PLAYERS = 25
 
 _RECENT = f"""
     SELECT player_id, list(recording_id ORDER BY played_on DESC, recorded_at DESC, recording_id)[:{RECENT_MATCHES}]
@@ -25,10 +26,12 @@ _RECENT = f"""
 """
 _BINS = f"""
     SELECT
+        player_id,
         least(floor(y_px / screen_height_px * {ROWS}), {ROWS - 1})::INTEGER * {COLUMNS}
             + least(floor(x_px / screen_width_px * {COLUMNS}), {COLUMNS - 1})::INTEGER AS bin,
-        duration_ms
+        sum(round(duration_ms)) AS duration_ms
     FROM (FROM fixations WHERE {{these}}) JOIN recordings USING (recording_id)
+    GROUP BY ALL
 """
 
 
@@ -47,22 +50,31 @@ def player_heatmaps(database: Reader, settings: Settings, folder: Path) -> dict[
     known = {} if stored is None else {row[0]: row[1:] for row in stored.iter_rows()}
     latest = {plan.recording_id: plan for plan in stored_plans(database, [ids[0] for ids in recent.values()])}
     method = settings.layouts, code_fingerprint("reports/heatmaps.py")
-    heatmaps, kept = {}, {}
-    for player, ids in recent.items():
-        outline = Outline.of(latest[ids[0]], settings)
-        key = fingerprint([(each, built.get(each)) for each in ids], method)
-        if not (entry := known.get(key)):
-            plans = stored_plans(database, ids)
-            alike = [plan.recording_id for plan in plans if Outline.of(plan, settings) == outline]
-            entry = len(alike), _shares(database, alike).astype("<f4").tobytes()
-        kept[key] = count, data = entry
-        heatmaps[player] = Heatmap(
-            np.frombuffer(data, "<f4").reshape(ROWS, COLUMNS).astype(float), outline, count
-        )
-    if kept.keys() != known.keys():
+    outlines = {player: Outline.of(latest[ids[0]], settings) for player, ids in recent.items()}
+    keys = {
+        player: fingerprint([(each, built.get(each)) for each in ids], method)
+        for player, ids in recent.items()
+    }
+    due = [player for player in recent if keys[player] not in known]
+    for start in range(0, len(due), BATCH_PLAYERS):
+        batch = due[start : start + BATCH_PLAYERS]
+        plans = stored_plans(database, [each for player in batch for each in recent[player]])
+        alike = [plan for plan in plans if Outline.of(plan, settings) == outlines[plan.player_id]]
+        bins = database.query(_BINS.format(these=among(plan.recording_id for plan in alike)))
+        for player in batch:
+            count = sum(plan.player_id == player for plan in alike)
+            known[keys[player]] = count, _shares(bins.filter(player_id=player)).astype("<f4").tobytes()
+    if due or len(known) > len(keys):
         schema = {"key": pl.String, "match_count": pl.Int64, "shares": pl.Binary}
-        write_frame(path, pl.DataFrame([(key, *entry) for key, entry in kept.items()], schema, orient="row"))
-    return heatmaps
+        write_frame(path, pl.DataFrame([(key, *known[key]) for key in keys.values()], schema, orient="row"))
+    return {
+        player: Heatmap(
+            np.frombuffer(known[key][1], "<f4").reshape(ROWS, COLUMNS).astype(float),
+            outlines[player],
+            known[key][0],
+        )
+        for player, key in keys.items()
+    }
 
 
 def group_heatmap(
@@ -82,9 +94,8 @@ def group_heatmap(
     return Heatmap(total / len(large[outline]), outline, len(large[outline]))
 
 
-def _shares(database: Reader, recording_ids: list[str]) -> NDArray[np.float64]:
+def _shares(bins: pl.DataFrame) -> NDArray[np.float64]:
     from scipy.ndimage import gaussian_filter
 
-    rows = database.query(_BINS.format(these=among(recording_ids)))
-    time = np.bincount(rows["bin"], rows["duration_ms"], ROWS * COLUMNS).reshape(ROWS, COLUMNS)
+    time = np.bincount(bins["bin"], bins["duration_ms"], ROWS * COLUMNS).reshape(ROWS, COLUMNS)
     return np.asarray(gaussian_filter(time / (time.sum() or 1), sigma=1))

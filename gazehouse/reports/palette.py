@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 AREA_COLOURS = {
-    "minimap": "#009e73",
+    "minimap": "#00875a",
     "abilities": "#56b4e9",
     "items": "#f0b400",
     "mana_hp": "#c44a00",
@@ -21,6 +21,7 @@ FAINT = "#98a0b3"
 GRID = "#e6e9f0"
 ACCENT = "#4740c9"
 SHADE = "#dedcf8"
+BAND = "#c5c2f3"
 GAP = "#f6dfd3"
 
 _RAMP = np.array([(247, 248, 252), (203, 203, 245), (133, 126, 228), (71, 56, 190), (25, 16, 84)])

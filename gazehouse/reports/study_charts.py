@@ -100,7 +100,8 @@ def decision_charts(database: Reader) -> Charts:
             )
             canvas.line(canvas.x, (0, 0), INK, 1.5)
             for is_high, colour, size in _CLASSES:
-                canvas.dots(*rows.filter(is_high=is_high).select("mmr", column), colour, size)
+                these = rows.filter(is_high=is_high)
+                canvas.dots(these["mmr"], these[column], colour, size)
             caption = f"{words(model)}, edge-on: {name}"
             charts[caption] = canvas.chart(caption, AXES)
     return charts
@@ -115,7 +116,8 @@ def _plane(database: Reader, plane: Row) -> Chart:
     titles = (f"{METRICS[name].label} ({METRICS[name].unit})" for name in (across, up))
     canvas = axes(rows[across], rows[up], next(titles), next(titles))
     for is_high, colour, size in _CLASSES:
-        canvas.dots(*rows.filter(is_high=is_high).select(across, up), colour, size)
+        these = rows.filter(is_high=is_high)
+        canvas.dots(these[across], these[up], colour, size)
     # In units of the plot's own sides, a line of any slope is a point and a direction of length one.
     corner, sides = np.array([canvas.x[0], canvas.y[0]]), np.array([np.ptp(canvas.x), np.ptp(canvas.y)])
     weights = np.array([plane["weight_1"], plane["weight_2"]])

@@ -45,8 +45,12 @@ function askPulse() {
 askPulse();
 setInterval(askPulse, HOUR_MS / 12);
 
-document.querySelector("input")?.addEventListener("input", ({ target }) => {
-  for (const row of document.querySelectorAll("#habits tbody tr, #vai tbody tr")) {
-    row.hidden = !row.querySelector(".name").textContent.toLowerCase().includes(target.value.toLowerCase());
-  }
-});
+for (const roll of document.querySelectorAll(".roll")) {
+  roll.querySelector(".more")?.addEventListener("click", () => roll.classList.remove("short"));
+  roll.querySelector("input")?.addEventListener("input", ({ target }) => {
+    roll.classList.toggle("short", !target.value);
+    for (const row of roll.querySelectorAll("tbody tr")) {
+      row.hidden = !row.querySelector(".name").textContent.toLowerCase().includes(target.value.toLowerCase());
+    }
+  });
+}

@@ -1,0 +1,103 @@
+"""A match page's time and size, and the squad page's opening time at 500 players: `python -m benchmarks.reports`."""
+
+import shutil
+import statistics
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+from playwright.sync_api import Browser, sync_playwright
+
+from benchmarks.measure import gazehouse, median_seconds
+from gazehouse.home import Home
+from gazehouse.progress import silently
+from gazehouse.reports.match import draw_matches
+from gazehouse.reports.site import Site
+from gazehouse.reports.squad import squad_context
+from gazehouse.settings import Settings
+from gazehouse.simulate.cohort import Cohort, write_cohort
+from gazehouse.store.database import Reader, literal
+from gazehouse.store.lake import Lake
+from gazehouse.store.published import open_published
+from gazehouse.tables.catalog import TABLES
+
+COHORT = Cohort(players=10, matches=2, minutes=40, skill_share=1, bad_recordings=1, dialect="studio", seed=8)
+PLAYERS = 500
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+
+_PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=CHROMIUM, args=quiet) as browser,
+    ):
+        yield browser
+
+
+def with_copies(home: Home, copies: int) -> Reader:
+    """The warehouse, with each player and recording repeated under new names."""
+    connection = duckdb.connect()
+    connection.execute(f"ATTACH {literal(str(home.published))} AS published (READ_ONLY)")
+    for table in (table for table in TABLES if not table.is_view):
+        ids = [
+            f"{name} || '-' || copy AS {name}"
+            for name in ("player_id", "recording_id")
+            if name in table.column_names
+        ]
+        rows = f"FROM published.{table.name}"
+        if ids:
+            rows = (
+                f"SELECT * EXCLUDE (copy) REPLACE ({', '.join(ids)}) {rows}, range({copies}) AS copies(copy)"
+            )
+        connection.execute(f"CREATE VIEW {table.name} AS {rows}")
+    return Reader(connection)
+
+
+def time_match_pages(home: Home, folder: Path) -> None:
+    def draw() -> None:
+        shutil.rmtree(folder, ignore_errors=True)
+        assert not draw_matches(Site(folder), database, Lake(home.lake), Settings(), silently)
+
+    with open_published(home) as connection:
+        database = Reader(connection)
+        seconds = median_seconds(draw, 3)
+    sizes = [page.stat().st_size for page in folder.rglob("*.html")]
+    print(
+        f"a page of a {COHORT.minutes:g}-minute match at {COHORT.tracker.rate_hz:g} Hz, read, drawn and written: "
+        f"{seconds / len(sizes) * 1000:.0f} ms; the largest of {len(sizes)} is {max(sizes) / 1000:.0f} kB"
+    )
+
+
+def time_squad_page(home: Home) -> None:
+    context = squad_context(with_copies(home, PLAYERS // COHORT.players), Settings())
+    Site(home.reports).update("index.html", "squad.html", context)
+    page, times = home.reports / "index.html", []
+    with chromium() as browser:
+        for _ in range(5):
+            tab = browser.new_page()
+            tab.goto(page.as_uri())
+            times.append(tab.evaluate(_PAINTED))
+            tab.close()
+    print(
+        f"the squad page of {len(context['players'])} players, {'with' if context['model']['is_established'] else 'without'} "
+        f"a VAI, loaded and painted: {statistics.median(times):.0f} ms; {page.stat().st_size / 1000:.0f} kB"
+    )
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        home = Home(Path(name) / "home")
+        write_cohort(home, COHORT)
+        gazehouse(home, "run")
+        time_match_pages(home, Path(name) / "pages")
+        time_squad_page(home)
+
+
+if __name__ == "__main__":
+    main()
