@@ -53,7 +53,7 @@ def extent(*values: ArrayLike, pad: float = 0.06) -> Range:
     finite = np.concatenate([np.asarray(each, float).ravel() for each in values])
     finite = finite[np.isfinite(finite)]
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
-    room = (high - low) * pad if high - low > 1e-9 else abs(high) * 0.1 or 1
+    room = (high - low) * pad if high - low > 1e-4 * abs(high) + 1e-9 else abs(high) * 0.1 or 1
     return low - room, high + room
 
 

@@ -41,7 +41,7 @@ def error_curve(x: ArrayLike, error: ArrayLike, baseline: ArrayLike, x_title: st
 
 def vai_history(days: Sequence[date], vai: Sequence[float], low: float, high: float) -> Chart:
     """Each match's VAI, over the interval of the player's own."""
-    x = [each.toordinal() for each in days]
+    x = [(each - days[0]).days for each in days]
     canvas = Canvas(extent(x, [min(x) - 1, max(x) + 1]), extent(vai, [low, high], pad=0.15), 130)
     canvas.cell(canvas.x, (low, high), SHADE)
     canvas.y_axis(round_ticks(canvas.y, 4))

@@ -70,7 +70,7 @@ def plane_charts(database: Reader) -> Charts:
     charts = {}
     for plane in dicts(
         database,
-        """SELECT planes.* FROM hyperplane_planes AS planes JOIN hyperplane_rankings AS ranks
+        """SELECT planes.*, on_plane_share FROM hyperplane_planes AS planes JOIN hyperplane_rankings AS ranks
             ON replace(planes.model, '_small_c', '') = ranks.model
             AND planes.protocol = ranks.protocol AND planes.metrics = ranks.metrics
         WHERE planes.protocol = 'as_published' AND planes.metric_count = 2
@@ -81,10 +81,11 @@ def plane_charts(database: Reader) -> Charts:
         ORDER BY planes.c DESC NULLS LAST""",
     ):
         name = "Quotient method" if plane["c"] is None else f"Soft margin, C = {plane['c']:g}"
-        wrong = figure(plane["training_cross_border"], ".0%")
-        outcome = (
-            "no plane, only a vote" if plane["plane_kind"] == "vote" else f"{wrong} of its own matches wrong"
-        )
+        outcome = f"{figure(plane['training_cross_border'], '.0%')} of its own matches wrong"
+        if plane["plane_kind"] == "vote":
+            outcome = "no plane, only a vote"
+        elif plane["on_plane_share"] > 0.5:
+            outcome = "most matches lie on the plane"
         charts[f"{name}: {outcome}"] = _plane(database, plane)
     return charts
 

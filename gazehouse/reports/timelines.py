@@ -16,7 +16,7 @@ from gazehouse.tables.vocabulary import AREAS
 
 CLOSE_UP_MS = 10_000
 _STEPS_S = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1200, 1800, 3600)
-_MARGIN = (4, 14, 22, 66)
+_MARGIN = (14, 14, 22, 66)
 _OUTSIDE = 0.1
 """The room on each side of the screen for gaze that fell off it."""
 
@@ -86,8 +86,8 @@ def area_timeline(trace: Trace, visits: pl.DataFrame, events: pl.DataFrame, spel
         if name in AREA_COLOURS:
             canvas.bands(*_times(visits.filter(aoi=name)), (lane + 0.2, lane + 0.8), AREA_COLOURS[name], 2)
     for place, (start, end) in enumerate(spells.select("start_ms", "end_ms").iter_rows(), 1):
-        canvas.levels([start], [end], [0.85], INK, 2)
-        canvas.text((start + end) / 2, 0.4, str(place), fill=INK)
+        canvas.levels([start], [end], [0.1], INK, 3)
+        canvas.text((start + end) / 2, 0, str(place), dy=-3, fill=INK)
     lane_of_game = (len(lanes) - 0.8, len(lanes) - 0.2)
     for event, colour in (("pause", FAINT), ("team_fight", ACCENT)):
         canvas.bands(*_times(events.filter(event=event)), lane_of_game, colour, 2)
