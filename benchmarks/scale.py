@@ -30,7 +30,7 @@ def fill_lake(home: Home, exports: list[Path], count: int) -> None:
             facts = recording.facts.model_copy(update={"participant": player, "date": day})
             file = InboxFile("inbox", f"{player}/{copy}.tsv", 0, 0, "")
             stored = store_recording(replace(recording, samples=samples, facts=facts), lake)
-            catalog.admit(file, [stored], is_unchanged=False, rows=[], is_gone=lambda _: True)
+            catalog.admit(file, [stored], is_unchanged=False, rows=[], events=None, is_gone=lambda _: True)
             rows.append(f"{file.path},30,{copy % 5 + 1}")
     (home.root / "matches.csv").write_text("\n".join(["file,horn_at_s,role", *rows]), "utf-8")
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gazehouse.errors import UserError
-from gazehouse.text import SEPARATORS, header_key, read_text
+from gazehouse.text import SEPARATORS, header_key, read_text, split_line
 
 MAX_SHEET_BYTES = 50 * 2**20
 _BLANKS = {"", "-", "–", "—", "n/a", "#n/a", "na", "null", "nan", "none"}
@@ -102,14 +102,19 @@ def names_columns(path: Path, columns: Mapping[str, str], required: Collection[s
 def _readings(path: Path) -> list[_Reading]:
     """The file's numbered lines, split by each separator in turn."""
     text = read_text(path).replace("\r\r\n", "\n").rstrip("\x1a")
-    readings = []
-    for separator in SEPARATORS:
-        reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-        try:
-            readings.append((separator, [(reader.line_num, cells) for cells in reader]))
-        except csv.Error as error:
-            raise UserError(f"line {reader.line_num} cannot be read ({error})") from None
-    return readings
+    lines = io.StringIO(text, newline=None).readlines()
+    if max(map(len, lines), default=0) > csv.field_size_limit():
+        raise UserError("it has a line too long for a sheet; save it again as CSV")
+    return [(separator, _split(lines, separator)) for separator in SEPARATORS]
+
+
+def _split(lines: list[str], separator: str) -> list[tuple[int, list[str]]]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        return [(reader.line_num, cells) for cells in reader]
+    except csv.Error:
+        # A quote that was never closed would swallow every row after it.
+        return [(number, split_line(line.rstrip("\n"), separator)) for number, line in enumerate(lines, 1)]
 
 
 def as_text_cell(value: object) -> object:
@@ -139,6 +144,16 @@ def whole_number(text: str) -> int:
     return round(value)
 
 
+def parse_id(text: str) -> int:
+    if re.search(r"\d[eE]\+?\d", text):
+        raise UserError(
+            f"a spreadsheet has rounded it to {text}; format the column as text and type it again"
+        )
+    if not 0 <= (value := whole_number(text)) < 2**63:
+        raise UserError(f"{text!r} is not an id")
+    return value
+
+
 def decimal_number(text: str) -> float:
     """A measure with a decimal point or comma. `1,250` could be either, and is refused."""
     bare = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", text)).replace("−", "-")
@@ -154,12 +169,23 @@ def decimal_number(text: str) -> float:
     return float(bare)
 
 
-def seconds(text: str) -> float:
+def seconds(text: str, longest_hours: int = 8) -> float:
     """Seconds, or a clock reading such as `12:34`, `-0:45` or `1:02:03`.
 
-    >>> seconds("12:34"), seconds("-0:45"), seconds("90,5")
-    (754.0, -45.0, 90.5)
+    A spreadsheet takes `12:34` for hours and minutes, and saves `12:34:00`, or a date with that time.
+    That is undone where so many hours are impossible, and refused where they are not.
+
+    >>> seconds("12:34"), seconds("-0:45"), seconds("90,5"), seconds("12:34:00")
+    (754.0, -45.0, 90.5, 754.0)
     """
+    if dated := re.fullmatch(r"(?:1899-12-31|1900-01-0(\d)) (\d\d):(\d\d):(\d\d)", text):
+        text = f"{int(dated[1] or 0) * 24 + int(dated[2])}:{dated[3]}:{dated[4]}"
+    if (padded := re.fullmatch(r"(\d+):(\d\d):00", text)) and text.strip("0:"):
+        if int(padded[1]) < longest_hours:
+            raise UserError(
+                f"{text!r} could be hours or minutes; write it in seconds, or format the column as text"
+            )
+        text = text.removesuffix(":00")
     if ":" not in text:
         return decimal_number(text.removesuffix("s"))
     match = re.fullmatch(r"([-−]?)(?:(\d{1,2}):(?=[0-5]?\d:))?(\d{1,3}):([0-5]\d(?:[.,]\d+)?)", text.strip())

@@ -1,5 +1,6 @@
 """Text as people and spreadsheets save it: encodings, headers, numbers and dates."""
 
+import csv
 import math
 import re
 import unicodedata
@@ -15,7 +16,21 @@ DateOrder = Literal["day_first", "month_first"]
 SEPARATORS = "\t;,|"
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+# How each month's name begins in the main European languages.
+_MONTHS = (
+    "jan|jän|ene|gen|янв",
+    "fe[bv]|fév|фев",
+    "mar|mär|maa|mr[tz]|мар",
+    "a[bpv]r|апр",
+    "ma[gijy]|mei|ма[йя]",
+    "jun|juin|giu|июн",
+    "jul|juil|lug|июл",
+    "a[ug][go]|ao[uû]|авг",
+    "se[pt]|сен",
+    "o[cktu]t|окт",
+    "nov|ноя",
+    "d[eéi][csz]|дек",
+)
 
 
 def encoding_of(data: bytes) -> str:
@@ -29,6 +44,13 @@ def encoding_of(data: bytes) -> str:
 def read_text(path: Path) -> str:
     data = path.read_bytes()
     return data.decode(encoding_of(data)).lstrip("\ufeff")
+
+
+def split_line(line: str, separator: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error:
+        return line.split(separator)
 
 
 def header_key(name: str) -> str:
@@ -59,7 +81,9 @@ def parse_date(text: str, order: DateOrder | None = None) -> date:
     (datetime.date(2011, 9, 27), datetime.date(2025, 3, 7))
     """
     numbers = [int(part) for part in re.findall(r"\d+", text)]
-    named = [index for index, name in enumerate(_MONTHS, 1) if name in text.lower()]
+    # A weekday such as mardi can begin like a month, and comes before it.
+    words = [] if re.search(r"\d([./-])\d+\1\d", text) else re.findall(r"[^\W\d]+", text.lower())[::-1]
+    named = [index for word in words for index, start in enumerate(_MONTHS, 1) if re.match(start, word)]
     try:
         if re.fullmatch(r"\d{8}", text.strip()):
             return date.fromisoformat(text.strip())

@@ -18,6 +18,10 @@ from gazehouse.text import parse_date, parse_time_of_day, read_text
         "25 Mar 2026",
         "March 25, 2026",
         "20260325",
+        "25-Mär-26",
+        "miércoles, 25 de marzo de 2026",
+        "25 марта 2026",
+        "2026年3月25日",
         "46106",
         "2026-03-25 00:00:00",
     ],
@@ -52,3 +56,7 @@ def test_names_survive_their_encoding(tmp_path, text, encoding):
         content := f"clock,event\n12:34,{text}\n12:50,death\n", encoding
     )
     assert read_text(path).splitlines() == content.splitlines()
+
+
+def test_a_weekday_is_not_taken_for_a_month():
+    assert parse_date("mardi 4 novembre 2025") == date(2025, 11, 4)

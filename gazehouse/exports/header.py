@@ -1,6 +1,5 @@
 """Finding the header, and with it the separator and the dialect; or saying what else a file is."""
 
-import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from functools import lru_cache
 
 from gazehouse.errors import UserError
 from gazehouse.exports.dialects import BUILT_IN, POINTS, Dialect
-from gazehouse.text import SEPARATORS, header_key
+from gazehouse.text import SEPARATORS, header_key, split_line
 
 MAX_PREAMBLE_LINES = 200
 TIME_ROLES = ("time", "computer_time", "tracker_time")
@@ -29,13 +28,6 @@ class Header:
     is_quoted: bool
     is_untidy: bool
     """Whether an empty text cell may be written as something: `""`, `NA` or a space."""
-
-
-def split_line(line: str, separator: str) -> list[str]:
-    try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    except csv.Error:
-        return line.split(separator)
 
 
 def find_header(lines: Sequence[str], described: Sequence[Dialect]) -> Header:

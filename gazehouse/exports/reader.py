@@ -10,19 +10,19 @@ import polars as pl
 
 from gazehouse.errors import UserError
 from gazehouse.exports.dialects import described
-from gazehouse.exports.header import TIME_ROLES, Header, find_header, split_line
+from gazehouse.exports.header import TIME_ROLES, Header, find_header
 from gazehouse.exports.recording import Recording
 from gazehouse.exports.rows import parse_rows
-from gazehouse.exports.samples import recordings_in
+from gazehouse.exports.samples import CLOCK_RESET_MS, CONSTANT_ROLES, recordings_in, stated_in
 from gazehouse.exports.source import Source, open_source
 from gazehouse.settings import Format
+from gazehouse.text import split_line
 
 MAX_RECORDING_ROWS = 20_000_000
 MAX_RECORDINGS = 10_000
 
 _NAMES = ("participant", "recording")
-_CONSTANTS = (*_NAMES, "project", "date", "export_date", "start_time", "resolution", "width", "height")
-_GAZE_ONLY = (*_CONSTANTS, "time", "x", "y")
+_GAZE_ONLY = (*CONSTANT_ROLES, "time", "x", "y")
 _SIGNATURES = ("label", "left_pupil", "right_pupil")
 """Roles that only help to recognise a dialect."""
 
@@ -66,7 +66,7 @@ def read_export(
 
 
 def _needed_roles(header: Header) -> list[str]:
-    unneeded = {*_SIGNATURES, *_CONSTANTS} - set(_NAMES)
+    unneeded = {*_SIGNATURES, *CONSTANT_ROLES} - set(_NAMES)
     if "time" in header.roles:
         unneeded.add("computer_time")
     if {"tracker_time", "left_validity", "right_validity"} & header.roles.keys():
@@ -83,11 +83,12 @@ def _named_rows(source: Source, header: Header) -> Iterator[tuple[pl.DataFrame, 
     """
     roles = _needed_roles(header)
     names = [role for role in _NAMES if role in header.roles]
-    constants = [role for role in _CONSTANTS if role in header.roles]
-    clock = next(header.roles[role] for role in TIME_ROLES if role in header.roles)
+    constants = [role for role in CONSTANT_ROLES if role in header.roles]
+    clock = next(role for role in TIME_ROLES if role in header.roles)
     first_row = next(
-        (row for row in header.first_rows if re.match(r"-?\d", "".join(row[clock : clock + 1]))), []
+        (row for row in header.first_rows if re.match(r"-?\d", "".join(row[header.roles[clock] :][:1]))), []
     )
+    first_cells = pl.DataFrame({role: first_row[header.roles[role] :][:1] or [""] for role in constants})
     open_: dict[_Key, _Open] = {}
     finished: set[_Key] = set()
     lines_before, is_cut_short = 0, False
@@ -102,40 +103,30 @@ def _named_rows(source: Source, header: Header) -> Iterator[tuple[pl.DataFrame, 
         groups = {key: rows}
         is_one = all(rows[name].eq_missing(rows[name].first()).all() for name in names)
         # The columns that never change are parsed only where a further recording begins.
-        if not is_one or not (is_first or key in open_ or not names):
+        starts_again = bool(constants) and (rows[clock].diff() < -CLOCK_RESET_MS).any()
+        if not is_one or starts_again or not (is_first or key in open_ or not names):
             rows = parse(dict.fromkeys([*roles, *constants])).with_columns(
                 pl.col(names).forward_fill().backward_fill()
             )
-            groups = rows.partition_by(names, as_dict=True, maintain_order=True)
+            groups = rows.partition_by(names, as_dict=True, maintain_order=True) if names else {key: rows}
         for key in [key for key in open_ if key not in groups]:
             finished.add(key)
             done = open_.pop(key)
-            yield pl.concat(done.parts), done.stated, False
+            yield pl.concat(done.parts, how="diagonal"), done.stated, False
         for key, group in groups.items():
             if key in finished:
                 raise UserError("its recordings' rows are mixed together; export it again without sorting")
             if key not in open_:
-                open_[key] = _Open(_stated(group, header, constants, first_row))
-            open_[key].parts.append(group.select(role for role in roles if role not in names))
+                has_constants = set(constants) <= set(group.columns)
+                stated = stated_in(group) if has_constants else stated_in(first_cells) | stated_in(group)
+                open_[key] = _Open(stated | header.preamble)
+            open_[key].parts.append(group.drop(names if starts_again else constants, strict=False))
             if sum(part.height for part in open_[key].parts) > MAX_RECORDING_ROWS:
                 raise UserError(
                     f"a recording in it is over the limit of {MAX_RECORDING_ROWS:,} rows; export it in parts"
                 )
     for done in open_.values():
-        yield pl.concat(done.parts), done.stated, is_cut_short
-
-
-def _stated(rows: pl.DataFrame, header: Header, constants: list[str], first_row: list[str]) -> dict[str, str]:
-    """What stands on every row. For a file's only recording, its first row is enough."""
-    cells = {
-        role: rows[role].first(ignore_nulls=True)
-        if role in rows.columns
-        else "".join(first_row[index : index + 1])
-        for role in constants
-        for index in [header.roles[role]]
-    }
-    texts = {role: " ".join(str(cell or "").strip('"').split()) for role, cell in cells.items()}
-    return {**{role: text for role, text in texts.items() if text not in ("", "NA")}, **header.preamble}
+        yield pl.concat(done.parts, how="diagonal"), done.stated, is_cut_short
 
 
 def _is_cut_short(piece: Path | bytes, source: Source, header: Header) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from gazehouse.errors import UserError
@@ -62,17 +63,23 @@ def parse_rows(
         rows = frame.select(list(roles)).collect()
         return rows.head(-1) if is_cut_short else rows
 
+    grouping = None
     # The first rows may hold no decimals, so the other mark gets its turn before the slow path.
     for decimal_comma in (has_commas, not has_commas):
         if decimal_comma and _groups_thousands(first_cells):
             break
         try:
             rows = read(typed=True, decimal_comma=decimal_comma)
-            return rows.with_columns(_tidy(pl.col(pl.String))) if header.is_untidy else rows
         except pl.exceptions.PolarsError:
             continue
+        if not any(
+            _lost_its_thousands(rows[role]) for role in numeric if role in ("time", "x", "y", "left_x")
+        ):
+            return rows.with_columns(_tidy(pl.col(pl.String))) if header.is_untidy else rows
+        grouping = "," if decimal_comma else "."
+        break
     try:
-        return _from_text(read(typed=False), numeric, header, lines_before or header.line)
+        return _from_text(read(typed=False), numeric, grouping, header, lines_before or header.line)
     except pl.exceptions.PolarsError:
         raise UserError(
             "its rows cannot be split into columns, as with an unclosed quote; export it again"
@@ -83,6 +90,18 @@ def _tidy(text: pl.Expr) -> pl.Expr:
     return text.str.strip_chars(' \r\x1a"\u00a0').replace([*_NULLS, ""], None)
 
 
+def _lost_its_thousands(values: pl.Series) -> bool:
+    """Whether `1.312` stands for 1312: the whole numbers stop under 1000, and only single digits have decimals."""
+    numbers = values.to_numpy()
+    if values.name == "time":
+        # The first rows would have shown a clock that starts above 1000.
+        falls = np.flatnonzero(numbers[1:5000] < numbers[:-1][:4999] - 890)
+        return bool(falls.size and numbers[falls[0]] < 1000 and 1 <= numbers[falls[0] + 1 :][:2].max() < 1.2)
+    small = numbers[(numbers > 1) & (numbers < 10)]
+    large = numbers[(numbers >= 10) & np.isfinite(numbers)] if (small % 1).any() else small[:0]
+    return bool(large.size and large.max() < 1000 and not (large % 1).any())
+
+
 def _groups_thousands(cells: list[str]) -> bool:
     """Whether commas group thousands: they always lead three digits, and small numbers have none."""
     with_commas = [cell for cell in cells if "," in cell]
@@ -90,14 +109,16 @@ def _groups_thousands(cells: list[str]) -> bool:
     return bool(with_commas) and is_grouped and any(re.search(r"\.|,.*,|^\d{1,3}$", cell) for cell in cells)
 
 
-def _from_text(rows: pl.DataFrame, numeric: list[str], header: Header, lines_before: int) -> pl.DataFrame:
+def _from_text(
+    rows: pl.DataFrame, numeric: list[str], grouping: str | None, header: Header, lines_before: int
+) -> pl.DataFrame:
     """Numbers with padding, grouping or words for a blank; and the line of one that is no number."""
     text = rows.with_columns(_tidy(pl.all()))
     cells = text.select(numeric).drop_nulls().head(2000).to_numpy().ravel().tolist()
     bare = pl.col(numeric).str.replace_all(r"[\s'’]", "").str.replace("−", "-", literal=True)
-    if _groups_thousands(cells):
+    if grouping == "," or _groups_thousands(cells):
         bare = bare.str.replace_all(",", "", literal=True)
-    elif any("," in cell or cell.count(".") > 1 for cell in cells):
+    elif grouping or any("," in cell or cell.count(".") > 1 for cell in cells):
         bare = bare.str.replace_all(r"\.(\d{3})\b", "$1").str.replace(",", ".", literal=True)
     else:
         bare = bare.str.replace(",", ".", literal=True)

@@ -13,13 +13,31 @@ from gazehouse.exports.recording import NORMALISED_PX, Facts, Recording
 from gazehouse.text import header_key
 
 SIMULATED_PROJECT = "Gazehouse simulated"
+CONSTANT_ROLES = (
+    "participant",
+    "recording",
+    "project",
+    "date",
+    "export_date",
+    "start_time",
+    "resolution",
+    "width",
+    "height",
+)
 EVENT_ROLES = ("event", "event_key", "event_external", "event_mouse")
 MAX_MARKER_REPEATS = 50
 MAX_COORDINATE = 1e6
 
 _MS_PER = {"s": 1000.0, "ms": 1.0, "us": 1e-3, "ns": 1e-6}
-_CLOCK_RESET_MS = 1000
+CLOCK_RESET_MS = 1000
 _CALIBRATION = "eyetrackercalibration"
+
+
+def stated_in(rows: pl.DataFrame) -> dict[str, str]:
+    """What stands on every row of a recording, in such of those columns as these rows have."""
+    cells = {role: rows[role].first(ignore_nulls=True) for role in CONSTANT_ROLES if role in rows.columns}
+    texts = {role: " ".join(str(cell or "").strip('"').split()) for role, cell in cells.items()}
+    return {role: text for role, text in texts.items() if text not in ("", "NA")}
 
 
 def recordings_in(rows: pl.DataFrame, header: Header, stated: dict[str, str]) -> Iterator[Recording]:
@@ -35,7 +53,7 @@ def recordings_in(rows: pl.DataFrame, header: Header, stated: dict[str, str]) ->
     rows = rows.with_columns(time_ms=times)
     parts = [rows] if times.is_sorted() else _in_time_order(rows)
     for part in parts:
-        recording = _recording(part, header.dialect, stated, clock)
+        recording = _recording(part, header.dialect, stated | stated_in(part), clock)
         if recording.samples.height:
             yield recording
 
@@ -56,11 +74,11 @@ def _in_time_order(rows: pl.DataFrame) -> list[pl.DataFrame]:
     last = len(times) - 1
     starts = []
     # Rows that were sorted by another column, or reversed, step back all the time.
-    if (steps < -_CLOCK_RESET_MS).mean() < 0.01:
+    if (steps < -CLOCK_RESET_MS).mean() < 0.01:
         starts = [
             index + 1
-            for index in np.flatnonzero(steps < -_CLOCK_RESET_MS).tolist()
-            if times[min(index + 4, last)] < times[max(index - 3, 0)] - _CLOCK_RESET_MS / 2
+            for index in np.flatnonzero(steps < -CLOCK_RESET_MS).tolist()
+            if times[min(index + 4, last)] < times[max(index - 3, 0)] - CLOCK_RESET_MS / 2
         ]
     order = ["time_ms", *(["tracker_time"] if "tracker_time" in rows.columns else [])]
     bounds = zip([0, *starts], [*starts, last + 1], strict=True)

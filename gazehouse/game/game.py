@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel
 
+LONGEST_GAME_S = 4 * 3600
+
 
 class Event(BaseModel):
     event: str

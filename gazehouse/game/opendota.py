@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 from statistics import fmean
+from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -17,27 +18,28 @@ from gazehouse.text import read_text
 MAX_MATCH_BYTES = 50 * 2**20
 _FIRST_DIRE_SLOT = 128
 _AEGIS_S = 300
+_Seconds = Annotated[float, Field(gt=-86_400, lt=86_400)]
 _LANING_S = (600, 720)
 
 
 class _Entry(BaseModel):
-    time: float
+    time: _Seconds
     key: str | int | None = None
     type: str = ""
-    duration: float = Field(0, ge=0)
+    duration: _Seconds = Field(0, ge=0)
     player_slot: int | None = None
 
 
 class _Fight(BaseModel):
-    start: float
-    end: float
+    start: _Seconds
+    end: _Seconds
 
 
 class _Player(BaseModel):
     player_slot: int
     hero_id: int
     account_id: int | None = None
-    deaths: int | None = None
+    deaths: int | None = Field(None, ge=0, le=10_000)
     position_est: int | None = Field(None, ge=1, le=5)
     lane_role: int | None = None
     times: list[float] | None = None
@@ -46,7 +48,7 @@ class _Player(BaseModel):
     kills_log: list[_Entry] | None = None
     buyback_log: list[_Entry] | None = None
     purchase_log: list[_Entry] | None = None
-    life_state: dict[str, float] | None = None
+    life_state: dict[str, _Seconds] | None = None
 
     @property
     def is_radiant(self) -> bool:

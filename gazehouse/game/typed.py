@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from gazehouse.errors import UserError
-from gazehouse.game.game import Event, Game, Seat, merged_fights
+from gazehouse.game.game import LONGEST_GAME_S, Event, Game, Seat, merged_fights
 from gazehouse.game.respawn import estimate_deaths
-from gazehouse.sheets import Row, read_sheet, seconds, whole_number
+from gazehouse.sheets import Row, parse_id, read_sheet, seconds
 from gazehouse.text import header_key
 
 REQUIRED = ("event", "clock")
@@ -17,7 +17,6 @@ COLUMNS = {
     "duration": "duration_s",
 }
 TYPICAL_FIGHT_S = 30
-LONGEST_GAME_S = 4 * 3600
 
 _KINDS = {
     **dict.fromkeys(("fight", "teamfight", "tf"), "team_fight"),
@@ -30,13 +29,11 @@ _KINDS = {
 
 def read_events(path: Path) -> Game:
     rows = read_sheet(path, COLUMNS, REQUIRED).rows
-    if not rows:
-        raise UserError("it lists no events; add rows such as 12:34,death")
     events, match_id = [], None
     for row in rows:
         try:
             events.append(_event(row))
-            match_id = whole_number(row.cells["match_id"]) if "match_id" in row.cells else match_id
+            match_id = parse_id(row.cells["match_id"]) if "match_id" in row.cells else match_id
         except UserError as error:
             raise UserError(f"line {row.line}: {error}") from None
 
@@ -75,25 +72,16 @@ def _event(row: Row) -> Event:
         _clock(row.cells["end"]) if "end" in row.cells else start + seconds(row.cells.get("duration_s", "0"))
     )
     kind = _KINDS.get(header_key(name), re.sub(r"\s+", "_", name.lower()))
-    if end < start:
-        raise UserError("it ends before it starts; correct its end")
+    if not start <= end <= start + LONGEST_GAME_S:
+        raise UserError("it ends before it starts, or hours after; correct its end")
     if kind == "pause" and end == start:
         raise UserError("the clock stands still in a pause, so give its length in a duration_s column")
     return Event(event=kind, start_s=start, end_s=end)
 
 
 def _clock(text: str) -> float:
-    """A spreadsheet takes `12:34` for hours and minutes, and saves `12:34:00` or a date with that time."""
-    if match := re.fullmatch(r"(?:1899-12-31|1900-01-0(\d)) (\d\d):(\d\d):(\d\d)", text):
-        text = f"{int(match[1] or 0) * 24 + int(match[2])}:{match[3]}:{match[4]}"
     if re.fullmatch(r"\d+[.,]\d+", text):
         raise UserError(f"{text!r} could be minutes or seconds; write the clock like 12:34")
-    if re.fullmatch(r"\d+:\d\d:00", text) and not text.startswith(("0:", "00:", "1:", "01:")):
-        text = text.removesuffix(":00")
-    elif re.fullmatch(r"(0?1:\d\d|0?0:(0[1-9]|[1-5]\d)):00", text):
-        raise UserError(
-            f"{text!r} could be hours or minutes; format the clock column as text and write it like 12:34"
-        )
-    if abs(value := seconds(text)) > LONGEST_GAME_S:
+    if abs(value := seconds(text, longest_hours=2)) > LONGEST_GAME_S:
         raise UserError(f"{text!r} is later than any game; write the clock like 12:34")
     return value

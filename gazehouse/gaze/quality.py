@@ -36,7 +36,9 @@ def nominal_interval_ms(times: pl.Series) -> float | None:
         return None
     median = np.median(steps)
     near = steps[np.abs(steps - median) <= 1]
-    return float(near.mean() if near.size and (near == near.round()).all() else median) or None
+    typical = near.mean() if near.size and (near == near.round()).all() else median
+    # Under a clock coarser than the tracker, most samples share a stamp with the one before.
+    return float(typical or (times[-1] - times[0]) / (times.len() - 1)) or None
 
 
 def in_play(samples: pl.DataFrame, play: Sequence[Span] | None) -> pl.DataFrame:
@@ -68,7 +70,7 @@ def assess(samples: pl.DataFrame, screen: Screen, rules: QualitySettings) -> tup
     interval = nominal_interval_ms(samples["time_ms"])
     if marked.height < 2 or not length_ms or not interval:
         reason = "no gaze was registered; check that the tracker sees the player's eyes"
-        return Quality(samples.height, reason, duration_minutes=length_ms / 60_000), spans
+        return Quality(samples.height, reason, duration_minutes=length_ms / 60_000), spans.clear()
     px_x, px_y = screen.px_per_deg
     step_squared = (_X.diff() / px_x) ** 2 + (_Y.diff() / px_y) ** 2
     offscreen, valid_steps, longest_gap, typical_step = marked.select(

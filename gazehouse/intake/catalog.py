@@ -12,7 +12,7 @@ from gazehouse.intake.identity import Points, ProbeIndex, is_same_recording, reg
 from gazehouse.intake.inboxes import InboxFile
 from gazehouse.roster.matches import MatchRow
 from gazehouse.store.lake import Lake
-from gazehouse.store.records import Export, Place, Samples, Source
+from gazehouse.store.records import Export, Place, Samples, Source, StoredGame
 
 _SHARED_FACTS = (
     "participant",
@@ -46,15 +46,25 @@ class Catalog:
         *,
         is_unchanged: bool,
         rows: list[MatchRow],
+        events: StoredGame | None,
         is_gone: Callable[[Place], bool],
     ) -> None:
         """Commit what a file holds.
 
         An unchanged file was read anew, under other settings or to mend the lake, so this reading
-        replaces the last. A changed one may have been saved over; what it held keeps its `rows`.
+        replaces the last. A changed one may have been saved over; what it held keeps its `rows` and `events`.
         """
         place = file.place
         before, now = self.held_by[place] & self.exports.keys(), set()
+        # What a still earlier recording under this name has kept was never this one's.
+        earlier = [
+            source
+            for export in (self.exports.values() if before else ())
+            for source in export.sources
+            if source.place == place
+        ]
+        rows = [row for row in rows if not any(row in (source.rows or ()) for source in earlier)]
+        events = None if any(source.events == events for source in earlier) else events
         for number, samples in enumerate(recordings, 1):
             facts = samples.facts
             source = Source(
@@ -64,6 +74,7 @@ class Catalog:
                 is_alone=len(recordings) == 1,
                 participant=facts.participant,
                 name=facts.name,
+                signature=samples.signature,
             )
             now.add(self._merge(samples, source, file, is_unchanged, is_gone))
         for export in (self.exports[export_id] for export_id in before - now if export_id in self.exports):
@@ -72,7 +83,7 @@ class Catalog:
                 continue
             for source in export.sources:
                 if source.place == place and source.rows is None:
-                    source.rows = rows
+                    source.rows, source.events = rows, events
             self._save(export)
         self.held_by[place] = now
 

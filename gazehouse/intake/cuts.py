@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from gazehouse.exports import Facts
 from gazehouse.intake.notes import WaitError
@@ -42,10 +42,19 @@ def cut_export(rows: Sequence[MatchRow], facts: Facts, settings: GameSettings) -
     """By the times in its rows, else at each horn marker."""
     horns, ends = marker_times(facts, settings.horn_marker), marker_times(facts, settings.end_marker)
     rows = list(rows) or [MatchRow(file="")]
-    if all(row.is_timed for row in rows):
+    whole = _timed(rows[0], horns)
+    within = [horn for horn in horns if whole.start_ms <= horn < whole.end_ms]
+    if (
+        len(rows) == 1
+        and len(within) > 1
+        and whole.row.horn_at_s is None
+        and not (whole.row.match_id or whole.row.events)
+    ):
+        cuts = [Cut(whole.row, end_ms=whole.end_ms, horn_ms=horn) for horn in within]
+        for earlier, later in pairwise(cuts):
+            earlier.end_ms = later.begins_ms
+    elif all(row.is_timed for row in rows):
         cuts = [_timed(row, horns) for row in rows]
-    elif len(rows) == 1 and len(horns) > 1 and not (rows[0].match_id or rows[0].events):
-        cuts = [Cut(rows[0], horn_ms=horn) for horn in horns]
     elif len(rows) == max(len(horns), 1) and not any(row.is_timed for row in rows):
         cuts = [Cut(row, horn_ms=horn) for row, horn in zip_longest(rows, horns)]
     else:

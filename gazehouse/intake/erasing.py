@@ -10,7 +10,7 @@ from gazehouse.intake.inboxes import InboxFile
 from gazehouse.intake.loading import Holdings
 from gazehouse.intake.planning import Planner
 from gazehouse.roster.cells import name_key
-from gazehouse.roster.matches import path_key
+from gazehouse.roster.matches import names_in, path_key
 from gazehouse.roster.memory import Roster
 from gazehouse.store.atomic import remove_abandoned
 from gazehouse.store.published import make_writable
@@ -78,12 +78,13 @@ def erase_player(warehouse: Warehouse, name: str) -> Erasure:
             blocklist.add_file(seen)
             places.add(place)
     for export in exports:
-        blocklist.add_samples(export.samples)
+        for source in export.sources:
+            blocklist.add_samples(source.signature)
     blocklist.save()
 
     account_id = known[0].account_id if known else None
     for key, stored in games.items():
-        if (stored.inbox, stored.path) in places:
+        if stored.place in places:
             lake.delete(f"games/{key}")
         else:
             for seat in stored.game.seats:
@@ -110,11 +111,7 @@ def _bears(export: Export, names: set[str], roster: Roster) -> bool:
     """Whether a recording that is still waiting for an owner or a set-up could be the player's."""
     claims = [export.samples.facts.participant]
     for source in export.sources:
-        claims += [
-            source.participant,
-            *source.path.split("/")[:-1],
-            source.path.rpartition("/")[2].split(".")[0],
-        ]
+        claims += [source.participant, *names_in(source.path)]
         claims += [row.player for row in source.rows or roster.rows_for(*source.place)]
     return any(name_key(claim) in names for claim in claims if claim)
 

@@ -5,6 +5,7 @@ import secrets
 
 from gazehouse.intake.inboxes import InboxFile
 from gazehouse.roster.cells import name_key
+from gazehouse.roster.matches import names_in
 from gazehouse.store.lake import Lake
 from gazehouse.store.records import Forgotten, Samples
 
@@ -20,8 +21,7 @@ class Blocklist:
 
     def has_file(self, file: InboxFile) -> bool:
         """By its size and time, or by a folder or a file name that is the player's."""
-        *folders, name = file.path.split("/")
-        return self._has("file", *file[:4]) or any(map(self.has_name, [*folders, name.split(".")[0]]))
+        return self._has("file", *file[:4]) or any(map(self.has_name, names_in(file.path)))
 
     def has_samples(self, samples: Samples) -> bool:
         return self._has("samples", samples.signature) or self.has_name(samples.facts.participant)
@@ -35,8 +35,8 @@ class Blocklist:
     def add_file(self, file: InboxFile) -> None:
         self._hashes.add(self._hash("file", *file[:4]))
 
-    def add_samples(self, samples: Samples) -> None:
-        self._hashes.add(self._hash("samples", samples.signature))
+    def add_samples(self, signature: str) -> None:
+        self._hashes.add(self._hash("samples", signature))
 
     def save(self) -> None:
         self._lake.write("forgotten", Forgotten(salt=self._salt, hashes=sorted(self._hashes)))

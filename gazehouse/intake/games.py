@@ -13,42 +13,59 @@ from gazehouse.store.records import Source, StoredGame
 
 
 class GameShelf:
-    def __init__(self, games: Sequence[StoredGame]) -> None:
+    def __init__(self, games: Sequence[StoredGame], sources: Sequence[Source] = ()) -> None:
         self._by_path = {path_key(stored.path): stored for stored in games}
-        self._by_id: dict[int, list[StoredGame]] = defaultdict(list)
+        self._parsed: dict[int | None, StoredGame] = {}
         self._by_export: dict[str, StoredGame] = {}
-        for stored in sorted(games, key=lambda stored: (stored.game.is_typed, stored.path)):
-            path = PurePosixPath(path_key(stored.path))
-            named = re.search(r"\d{9,}", path.name)
-            if match_id := stored.game.match_id or (named and int(named[0])):
-                self._by_id[match_id].append(stored)
-            if stored.game.is_typed:
-                self._by_export[str(path.parent / re.sub(r"[ ._-]*events$", "", path.stem))] = stored
+        self._typed_by_id: dict[int | None, list[StoredGame]] = defaultdict(list)
+        self._kept = {source.place: source.events for source in sources if source.events}
+        exports = {_stem(source.path) for source in sources}
+        for stored in sorted(games, key=lambda stored: stored.path):
+            if not stored.game.is_typed:
+                self._parsed.setdefault(stored.game.match_id, stored)
+                continue
+            self._by_export[stem := re.sub(r"[ ._-]*events$", "", _stem(stored.path))] = stored
+            # Typed events are one player's, so those named after an export never serve a teammate.
+            if stem not in exports:
+                named = re.search(r"\d{9,}", PurePosixPath(stem).name)
+                self._typed_by_id[stored.game.match_id or (named and int(named[0]))].append(stored)
+
+    def named_after(self, export_path: str) -> StoredGame | None:
+        return self._by_export.get(_stem(export_path))
 
     def find(self, row: MatchRow, sources: Sequence[Source], is_only_match: bool) -> StoredGame | None:
-        """The row's `events` file, else its match, else typed events named after the export."""
+        """The row's `events` file, else OpenDota's match, else typed events by the export's name or the match's id."""
         if row.events:
             if path_key(row.events) not in self._by_path:
                 raise UserError(
                     f"the events file {row.events!r} has not loaded; check its path in matches.csv"
                 )
             return self._by_path[path_key(row.events)]
-        if row.match_id in self._by_id:
-            return self._by_id[row.match_id][0]
-        for source in sources if is_only_match else ():
-            path = PurePosixPath(path_key(source.path).removesuffix(".gz"))
-            if (
-                source.is_alone
-                and source.rows is None
-                and (stored := self._by_export.get(str(path.parent / path.stem)))
-            ):
+        if row.match_id in self._parsed:
+            return self._parsed[row.match_id]
+        for source in sorted(sources, key=lambda source: source.rows is not None) if is_only_match else ():
+            stored = source.events if source.rows is not None else self.named_after(source.path)
+            if stored and source.is_alone and (source.events or stored != self._kept.get(source.place)):
                 return stored
-        if row.match_id:
+        if not row.match_id:
+            return None
+        typed = self._typed_by_id.get(row.match_id, [])
+        folders = {PurePosixPath(source.path).parent for source in sources}
+        typed = [stored for stored in typed if PurePosixPath(stored.path).parent in folders] or typed
+        if len(typed) > 1:
+            raise UserError(
+                f"several events files are of match {row.match_id}; name this player's under events in matches.csv"
+            )
+        if not typed:
             raise UserError(
                 f"no parsed game file for match {row.match_id} has loaded; "
                 "check match_id in matches.csv, or put OpenDota's JSON of it in the inbox"
             )
-        return None
+        return typed[0]
+
+
+def _stem(path: str) -> str:
+    return re.sub(r"(\.[^./]+)?(\.gz)?$", "", path_key(path), count=1)
 
 
 def seat_of(game: Game, row: MatchRow, account_id: int | None) -> Seat:

@@ -7,9 +7,11 @@ from functools import partial
 from pathlib import Path
 
 from gazehouse.fingerprints import code_fingerprint, fingerprint
+from gazehouse.game.game import Game
 from gazehouse.home import Home
 from gazehouse.intake.catalog import Catalog
 from gazehouse.intake.forgotten import Blocklist
+from gazehouse.intake.games import GameShelf
 from gazehouse.intake.inboxes import MAIN_INBOX, InboxFile, Listing, list_inboxes
 from gazehouse.intake.notes import Note
 from gazehouse.intake.reading import Reading, formats_for, read_file
@@ -43,7 +45,8 @@ class Loader:
         self._lake = Lake(home.lake)
         self._catalog, self._blocklist = Catalog(self._lake), Blocklist(self._lake)
         self._games, self._damaged_games = self._lake.read_all("games", StoredGame)
-        self._game_places = {(stored.inbox, stored.path) for stored in self._games.values()}
+        self._game_places = {stored.place for stored in self._games.values()}
+        self._earlier_games = GameShelf(list(self._games.values()))
         ledger = self._lake.read("files", Ledger, unless_damaged=True)
         self._seen, self._verified = {file.place: file for file in ledger.files}, ledger.verified
 
@@ -55,7 +58,11 @@ class Loader:
             self._home.inbox.mkdir(exist_ok=True)
         listing = list_inboxes(self._home, self._settings)
         notes = _inbox_notes(listing, self._seen)
-        self._present = {file.place: file for file in listing.files if not self._blocklist.has_file(file)}
+        self._present = {
+            file.place: file
+            for file in listing.files
+            if self._catalog.held_by.get(file.place) or not self._blocklist.has_file(file)
+        }
         self._note_departures(listing)
         damaged = self._damaged_samples()
         again = {*damaged, *read_again}
@@ -69,6 +76,7 @@ class Loader:
             self._admit(file, reading, earlier_roster)
             if number % _FILES_PER_COMMIT == 0:
                 self._save_ledger()
+        self._drop_moved_games()
         still_damaged = self._damaged_samples()
         self._save_ledger()
         notes += self._damage_notes(damaged, still_damaged)
@@ -128,6 +136,7 @@ class Loader:
                 recordings,
                 is_unchanged=self._is_unchanged(file) and not self._seen[file.place].problem,
                 rows=earlier_roster.rows_for(*file.place),
+                events=self._earlier_games.named_after(file.path),
                 is_gone=lambda place: place not in self._present,
             )
         if reading.game:
@@ -147,6 +156,22 @@ class Loader:
             recording_count=len(self._catalog.held_by[file.place]) if recordings else 0,
             is_cut_short=any(samples.facts.is_cut_short for samples in recordings),
         )
+
+    def _drop_moved_games(self) -> None:
+        """A game file that was renamed or moved is only where it is now."""
+
+        def identity(game: Game) -> object:
+            return game.model_dump_json() if game.is_typed else game.match_id
+
+        here = {identity(stored.game) for stored in self._games.values() if stored.place in self._present}
+        for key, stored in list(self._games.items()):
+            if (
+                stored.place in self._seen
+                and self._seen[stored.place].gone_at
+                and identity(stored.game) in here
+            ):
+                self._lake.delete(f"games/{key}")
+                del self._games[key], self._seen[stored.place]
 
     def _save_ledger(self) -> None:
         kept = {export.samples.file for export in self._catalog.exports.values()}

@@ -12,7 +12,7 @@ from gazehouse.store.records import Export, Place, SeenFile, Source
 
 
 def rows_of(export: Export, roster: Roster, spoken_for: Mapping[Place, list[MatchRow]]) -> list[MatchRow]:
-    """The rows of its first file that has any. `spoken_for` are those that a saved-over recording kept."""
+    """The rows of all its files, since excerpts of one block are each a match of it. `spoken_for` are those that a saved-over recording kept."""
     found = []
     for source in export.sources:
         rows = source.rows
@@ -22,23 +22,24 @@ def rows_of(export: Export, roster: Roster, spoken_for: Mapping[Place, list[Matc
             ]
         if rows := [row for row in rows if row.recording is None or name_key(row.recording) in source.names]:
             found.append((source, rows))
-    if not found:
-        return []
-    source, rows = found[0]
-    for row in rows:
-        if row.problem:
-            raise WaitError(row.problem)
-        if not source.is_alone and not row.recording and (row.is_timed or row.match_id or row.events):
-            raise WaitError(
-                "the file holds several recordings; fill in `recording` on its rows in matches.csv"
-            )
-    claims = [{name_key(row.player) for row in rows if row.player} for _, rows in found]
-    if any(claim and claims[0] and claim != claims[0] for claim in claims):
+    # Rows that can still be edited come before those that a saved-over file left behind.
+    found = [(source, rows) for source, rows in found if source.rows is None] or found[:1]
+    distinct: dict[str, MatchRow] = {}
+    for source, rows in found:
+        for row in rows:
+            if row.problem:
+                raise WaitError(row.problem)
+            if not source.is_alone and not row.recording and (row.is_timed or row.match_id or row.events):
+                raise WaitError(
+                    "the file holds several recordings; fill in `recording` on its rows in matches.csv"
+                )
+            distinct.setdefault(row.model_dump_json(exclude={"file", "recording"}).casefold(), row)
+    if len(found) > 1 and len(distinct) > 1 and not all(row.is_timed for row in distinct.values()):
         files = " and ".join(source.path for source, _ in found)
         raise WaitError(
-            f"{files} are one recording, but matches.csv gives them different players; correct one row"
+            f"{files} are one recording, but their rows in matches.csv differ; keep one row, or give each its start_s"
         )
-    return rows
+    return list(distinct.values())
 
 
 def owner_of(export: Export, row: MatchRow, roster: Roster, files: Mapping[Place, SeenFile]) -> str:

@@ -9,7 +9,7 @@ from gazehouse.errors import UserError
 from gazehouse.exports import Facts
 from gazehouse.exports.recording import NORMALISED_PX
 from gazehouse.game.clock import Clock
-from gazehouse.game.game import Game, Seat
+from gazehouse.game.game import LONGEST_GAME_S, Game, Seat
 from gazehouse.game.heroes import find_hero
 from gazehouse.intake.cuts import Cut, cut_export, without
 from gazehouse.intake.games import GameShelf, seat_of
@@ -42,10 +42,11 @@ class Planner:
     notes: list[Note] = field(default_factory=list)
 
     def plan(self) -> "Planner":
-        self._shelf = GameShelf(self.holdings.games)
+        sources = [source for export in self.holdings.exports.values() for source in export.sources]
+        self._shelf = GameShelf(self.holdings.games, sources)
         self._spellings: dict[str, str] = {}
         spoken_for: dict[Place, list[MatchRow]] = defaultdict(list)
-        for source in (source for export in self.holdings.exports.values() for source in export.sources):
+        for source in sources:
             spoken_for[source.place] += source.rows or []
         for export_id, export in sorted(self.holdings.exports.items()):
             try:
@@ -120,7 +121,13 @@ class Planner:
             note("game", str(error))
         plan.role = cut.row.role or player.role or seat.role
         plan.role_source = "stated" if cut.row.role or player.role else seat.role_source
-        if cut.horn_ms is not None:
+        first_ms = export.samples.first_ms - facts.clock_origin_ms
+        if cut.horn_ms is not None and cut.horn_ms < first_ms - LONGEST_GAME_S * 1000:
+            note(
+                "clock",
+                f"its horn is hours before its first sample, at {first_ms / 1000:.0f} s; give horn_at_s on that clock",
+            )
+        elif cut.horn_ms is not None:
             plan.clock = Clock(horn_ms=cut.horn_ms, pauses=game.pauses)
         elif plan.game:
             note(

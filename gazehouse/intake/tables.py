@@ -9,6 +9,7 @@ import polars as pl
 from gazehouse.fingerprints import fingerprint
 from gazehouse.intake.notes import Note
 from gazehouse.intake.planning import Planner
+from gazehouse.reports.wording import counted
 from gazehouse.roster.cells import Problem, name_key
 from gazehouse.roster.matches import path_key
 from gazehouse.roster.ranks import rank_level
@@ -21,7 +22,13 @@ Rows = Iterator[dict[str, Any]]
 
 def intake_tables(planner: Planner, problems: Sequence[Problem]) -> dict[str, pl.DataFrame]:
     notes = dict.fromkeys(
-        [*planner.holdings.notes, *planner.notes, *_player_notes(planner), *_row_notes(planner)]
+        [
+            *planner.holdings.notes,
+            *planner.notes,
+            *_player_notes(planner),
+            *_row_notes(planner),
+            *_game_notes(planner),
+        ]
     )
     rows = {
         intake.SOURCE_FILES: _source_files(planner),
@@ -42,7 +49,7 @@ def _source_files(planner: Planner) -> Rows:
                 held[source.place].append(export)
     first_of_match: dict[int | None, str] = {}
     copies = {
-        (stored.inbox, stored.path): first
+        stored.place: first
         for stored in sorted(planner.holdings.games, key=lambda stored: stored.path)
         if not stored.game.is_typed
         and (first := first_of_match.setdefault(stored.game.match_id, stored.path)) != stored.path
@@ -127,7 +134,7 @@ def _plans(planner: Planner) -> Rows:
 def _player_notes(planner: Planner) -> Iterator[Note]:
     for player_id, count in Counter(plan.player_id for plan in planner.plans).items():
         known = planner.roster.players.get(name_key(player_id))
-        has = f"{count} recording{'s' * (count > 1)}"
+        has = counted(count, "recording")
         if known is None:
             yield Note(
                 "player",
@@ -171,4 +178,19 @@ def _row_notes(planner: Planner) -> Iterator[Note]:
                 "matches",
                 row.file,
                 f"matches.csv names a recording {row.recording!r}, but the file holds {names}; correct the row",
+            )
+
+
+def _game_notes(planner: Planner) -> Iterator[Note]:
+    """Game files that nothing uses. Of a match that a row names, its recording already tells."""
+    used = {plan.game.source_path for plan in planner.plans if plan.game}
+    named = {row.match_id for row in planner.roster.matches if row.match_id}
+    for stored in planner.holdings.games:
+        file = planner.holdings.files.get(stored.place)
+        if file and not file.gone_at and stored.path not in used and stored.game.match_id not in named:
+            column = "its path under events" if stored.game.is_typed else f"match_id {stored.game.match_id}"
+            yield Note(
+                "game",
+                stored.path,
+                f"it is tied to no recording; put {column} on that recording's row in matches.csv",
             )

@@ -7,7 +7,6 @@ from gazehouse.fingerprints import code_fingerprint, fingerprint
 from gazehouse.models.matches import Labelled
 from gazehouse.models.record import Model, Summary
 from gazehouse.settings.models import ModelSettings
-from gazehouse.store.atomic import TEMPORARY_SUFFIX
 from gazehouse.store.database import frame_of
 from gazehouse.store.lake import Lake
 from gazehouse.tables.vai import VAI_MODELS
@@ -25,8 +24,6 @@ def current_model(lake: Lake, matches: pl.DataFrame, settings: ModelSettings) ->
     data = Labelled.of(matches, settings)
     code = code_fingerprint(*(f"models/{name}.py" for name in _TRAINING_CODE.split()))
     model_id = fingerprint(data.fingerprint, settings, code)
-    for leftover in (lake.root / "models").rglob(f".*{TEMPORARY_SUFFIX}"):
-        leftover.unlink()
     model = lake.read(_CURRENT, _Current, unless_damaged=True).model
     if model is None or model.summary.model_id != model_id:
         from threadpoolctl import threadpool_limits

@@ -59,16 +59,6 @@ def parse_role(text: str) -> int:
     raise UserError(f"{text!r} is not a role; write a position from 1 to 5")
 
 
-def parse_id(text: str) -> int:
-    if re.search(r"\d[eE]\+?\d", text):
-        raise UserError(
-            f"a spreadsheet has rounded it to {text}; format the column as text and type it again"
-        )
-    if not 0 <= (value := whole_number(text)) < 2**63:
-        raise UserError(f"{text!r} is not an id")
-    return value
-
-
 def parse_set_up(row: Row, layouts: Collection[str]) -> SetUp:
     def word(text: str) -> str:
         return re.sub(r"[\s-]+", "_", text.lower())

@@ -12,12 +12,11 @@ from gazehouse.roster.cells import (
     misspelt_columns,
     name_key,
     parse_cells,
-    parse_id,
     parse_role,
     parse_set_up,
 )
 from gazehouse.settings import Settings, SetUp
-from gazehouse.sheets import Row, read_sheet, seconds
+from gazehouse.sheets import Row, parse_id, read_sheet, seconds
 
 _TEXTS = ("file", "recording", "player", "hero", "events")
 _TIMES = ("start_s", "end_s", "horn_at_s")
@@ -47,6 +46,12 @@ class MatchRow(BaseModel):
 
 def path_key(path: str) -> str:
     return name_key(path.replace("\\", "/").removeprefix("./").strip("/"))
+
+
+def names_in(path: str) -> list[str]:
+    """The names that a path gives its player: its folders, or without any, the file's own."""
+    *folders, name = path_key(path).split("/")
+    return folders or [name.split(".")[0]]
 
 
 def read_matches(path: Path, settings: Settings) -> tuple[list[MatchRow], list[Problem]]:

@@ -1,9 +1,8 @@
 """The roster over time: what the sheets say now, on top of what they said before."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -13,7 +12,7 @@ from pydantic import BaseModel
 from gazehouse.errors import UserError
 from gazehouse.home import Home
 from gazehouse.roster.cells import Problem, name_key
-from gazehouse.roster.matches import MatchRow, path_key, read_matches
+from gazehouse.roster.matches import MatchRow, names_in, path_key, read_matches
 from gazehouse.roster.players import Player, PlayerSheet, read_players
 from gazehouse.settings import Settings
 
@@ -39,7 +38,8 @@ class Roster(BaseModel):
         for player in self.players.values():
             for key in player.keys - self.players.keys():
                 by_name[key].append(player)
-        return {**by_name, **{key: [player] for key, player in self.players.items()}}
+        current = {key: [each for each in all_ if each.is_on_roster] or all_ for key, all_ in by_name.items()}
+        return {**current, **{key: [player] for key, player in self.players.items()}}
 
     @cached_property
     def _rows_by_file(self) -> dict[str, list[MatchRow]]:
@@ -66,7 +66,7 @@ class Roster(BaseModel):
             matches=[
                 row
                 for row in self.matches
-                if not any(map(is_erased, [row.player or "", *re.split(r"[\\/.]", row.file)]))
+                if not any(map(is_erased, [name_key(row.player)] if row.player else names_in(row.file)))
             ],
         )
 
@@ -117,29 +117,53 @@ def _merged_players(
 ) -> tuple[dict[str, Player], dict[str, list[Rating]]]:
     players = dict(sheet.players)
     ratings = {key: list(history) for key, history in known.ratings.items()}
-    renamed = {alias: key for key, player in sheet.players.items() for alias in player.keys}
+    claimed = {alias: key for key, player in sheet.players.items() for alias in player.keys}
     for key, player in known.players.items():
-        if key in players:
-            continue
-        if key in renamed:
-            ratings[renamed[key]] = ratings.pop(key, []) + ratings.get(renamed[key], [])
-        else:
-            players[key] = player.model_copy(update={"is_on_roster": key in sheet.unread})
+        if key in sheet.unread:
+            players[key] = player
+        elif key not in players and key in claimed:
+            inherited = ratings.get(claimed[key], [])
+            ratings[claimed[key]] = inherited + [old for old in ratings.pop(key, []) if old not in inherited]
+            ratings[claimed[key]].sort(key=_age)
+        elif key not in players:
+            players[key] = player.model_copy(update={"is_on_roster": False})
+            # A newcomer who takes over a leaver's alias takes those recordings, and so the ratings they were played at.
+            for heir in {claimed[name] for name in player.keys if name in claimed} - known.players.keys():
+                ratings[heir] = list(ratings.get(key, []))
+    stated: dict[str, dict[date | None, int]] = defaultdict(dict)
     for (key, rated_on), mmr in sheet.ratings.items():
-        history = ratings.setdefault(key, [])
-        if rated_on:
-            # A date given to a rating that had none replaces it.
-            history[:] = [
+        stated[key][rated_on] = mmr
+    for key, mmrs in stated.items():
+        ratings[key] = _merged_ratings(ratings.get(key, []), mmrs, saved_at, is_whole=key not in sheet.unread)
+    return players, ratings
+
+
+def _merged_ratings(
+    history: list[Rating], stated: dict[date | None, int], saved_at: datetime, is_whole: bool
+) -> list[Rating]:
+    """What the sheet states, and before its newest rating, what it once did."""
+    dated = [Rating(mmr=mmr, rated_on=day) for day, mmr in stated.items() if day]
+    typed = [old for old in history if old.typed_at]
+    remembered = [old for old in history if not old.typed_at and old.rated_on not in stated]
+    if None in stated and stated[None] != (typed[-1].mmr if typed else None):
+        # A sheet that was restored from a backup has an old time, and is still the newest word.
+        typed_at = max([saved_at, *(old.typed_at for old in typed if old.typed_at)])
+        typed.append(Rating(mmr=stated[None], rated_on=typed_at.date(), typed_at=typed_at))
+    if is_whole:
+        days = [rating.rated_on for rating in dated]
+        newest = max([*days, typed[-1].rated_on] if None in stated else days)
+        remembered = [old for old in remembered if old.rated_on < newest]
+        if None not in stated:
+            # The first undated rating stood for all earlier matches, and still does for those before any date.
+            first = [
                 old
-                for old in history
-                if old.rated_on != rated_on or (old.typed_at and (key, None) in sheet.ratings)
+                for old in history[:1]
+                if old.typed_at and old.rated_on >= newest and old.mmr not in stated.values()
             ]
-            history.append(Rating(mmr=mmr, rated_on=rated_on))
-        elif mmr != next((old.mmr for old in reversed(history) if old.typed_at), None):
-            # A sheet that was restored from a backup has an old time, and is still the newest word.
-            typed_at = max([saved_at, *(old.typed_at for old in history if old.typed_at)])
-            history.append(Rating(mmr=mmr, rated_on=typed_at.date(), typed_at=typed_at))
-    return players, {
-        key: sorted(history, key=lambda rating: (rating.rated_on, rating.typed_at or datetime.min))
-        for key, history in ratings.items()
-    }
+            remembered += [Rating(mmr=old.mmr, rated_on=min(days) - timedelta(days=1)) for old in first]
+            typed = [old for old in typed if old.rated_on < newest]
+    return sorted([*remembered, *dated, *typed], key=_age)
+
+
+def _age(rating: Rating) -> tuple[date, datetime]:
+    return rating.rated_on, rating.typed_at or datetime.min

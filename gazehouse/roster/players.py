@@ -13,13 +13,12 @@ from gazehouse.roster.cells import (
     misspelt_columns,
     name_key,
     parse_cells,
-    parse_id,
     parse_role,
     parse_set_up,
 )
 from gazehouse.roster.ranks import MEDALS, medal_mmr
 from gazehouse.settings import Settings, SetUp
-from gazehouse.sheets import Row, read_sheet, whole_number
+from gazehouse.sheets import Row, parse_id, read_sheet, whole_number
 from gazehouse.text import evident_order, parse_date
 
 HIGHEST_MMR = 30_000

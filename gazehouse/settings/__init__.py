@@ -16,6 +16,7 @@ from gazehouse.settings.section import Positive, Section, Share
 from gazehouse.text import DateOrder, read_text
 
 Pixels = Annotated[int, Field(ge=200, le=20_000)]
+Offset = Annotated[float, Field(ge=-20_000, le=20_000)]
 Inches = Annotated[float, Field(ge=5, le=120)]
 Centimetres = Annotated[float, Field(ge=20, le=400)]
 AbilityCount = Annotated[int, Field(ge=4, le=6)]
@@ -39,8 +40,8 @@ class SetUp(Section):
     minimap_side: MinimapSide | None = None
     minimap_size: MinimapSize | None = None
     ability_count: AbilityCount | None = None
-    offset_x_px: float | None = None
-    offset_y_px: float | None = None
+    offset_x_px: Offset | None = None
+    offset_y_px: Offset | None = None
 
     def stated(self) -> dict[str, Any]:
         return self.model_dump(include=set(SetUp.model_fields), exclude_none=True)

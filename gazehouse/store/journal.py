@@ -45,6 +45,7 @@ class Journal:
         # A failed or idle night redraws no page, so the squad page reads this to know its own age.
         pulse = {
             "outcome": self.outcome,
+            "started_at": self.started_at,
             "checked_at": self.checked_at,
             "stale_after_hours": self.stale_after_hours,
         }

@@ -31,6 +31,16 @@ class Samples(BaseModel):
     facts: Facts
 
 
+class StoredGame(BaseModel):
+    inbox: str
+    path: str
+    game: Game
+
+    @property
+    def place(self) -> Place:
+        return self.inbox, self.path
+
+
 class Source(BaseModel):
     """A file that a recording was found in."""
 
@@ -41,8 +51,11 @@ class Source(BaseModel):
     is_alone: bool = True
     participant: str | None = None
     name: str | None = None
+    signature: str
     rows: list[MatchRow] | None = None
     """The rows of `matches.csv` that it had when another recording was saved over its file."""
+    events: StoredGame | None = None
+    """The typed events that were named after it then."""
 
     @property
     def place(self) -> Place:
@@ -62,12 +75,6 @@ class Export(BaseModel):
     sources: list[Source]
     """The first is the fullest, which the samples came from."""
     saved_at: datetime
-
-
-class StoredGame(BaseModel):
-    inbox: str
-    path: str
-    game: Game
 
 
 class SeenFile(BaseModel):

@@ -39,7 +39,7 @@ def run_study(warehouse: Warehouse, name: str) -> Results:
                 [states[table].version for table in _INPUTS],
                 settings.models,
                 getattr(settings, name.replace("-", "_")),
-                code_fingerprint(f"studies/{module.partition('.')[0]}/*", "models/evaluation.py"),
+                code_fingerprint(f"studies/{module.partition('.')[0]}/*", "models/*", "gaze/*"),
                 name == "lstm" and find_spec("torch") is not None,
             )
             stamp = folder / "inputs.txt"

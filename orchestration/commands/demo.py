@@ -9,9 +9,10 @@ from typing import Any
 from gazehouse.errors import UserError
 from gazehouse.home import Home
 from gazehouse.progress import progress_bar
+from gazehouse.reports.wording import counted
 from gazehouse.simulate.cohort import PRESETS, write_cohort
 from gazehouse.store.published import open_published
-from orchestration.commands.printing import counted, print_table
+from orchestration.commands.printing import print_table
 from orchestration.commands.run import run_night
 
 
@@ -28,7 +29,9 @@ def write_simulation(
     cohort = replace(
         cohort, tracker=tracker, **{name: value for name, value in changes.items() if value is not None}
     )
-    print(f"Wrote {counted(write_cohort(home, cohort, progress_bar), 'simulated match')} to {home.inbox}")
+    print(
+        f"Wrote {counted(write_cohort(home, cohort, progress_bar), 'simulated match', 'simulated matches')} to {home.inbox}"
+    )
 
 
 def run_demo(home: Home) -> None:

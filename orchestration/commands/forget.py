@@ -8,10 +8,11 @@ from gazehouse.errors import UserError
 from gazehouse.home import Home
 from gazehouse.intake.erasing import erase_player
 from gazehouse.intake.forgotten import Blocklist
+from gazehouse.reports.wording import counted
 from gazehouse.store.warehouse import Warehouse
 from gazehouse.studies.runner import study_lock
 from gazehouse.tables.catalog import STUDY_TABLES
-from orchestration.commands.printing import counted, plain
+from orchestration.commands.printing import plain
 from orchestration.commands.run import execute
 from orchestration.instance import erase_history
 

@@ -14,9 +14,10 @@ from gazehouse.intake.cuts import without
 from gazehouse.intake.notes import WaitError
 from gazehouse.intake.reading import formats_for, game_reader
 from gazehouse.intake.set_up import desk_of, layered, station_of
+from gazehouse.reports.wording import counted
 from gazehouse.roster.memory import Roster, update_roster
 from gazehouse.settings import Settings, SetUp, load_settings
-from orchestration.commands.printing import counted, plain
+from orchestration.commands.printing import plain
 
 
 def print_inspection(home: Home, file: Path) -> None:

@@ -24,7 +24,3 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
                 cell.rjust(width) if is_right else cell.ljust(width) for cell, width, is_right in cells
             ).rstrip()
         )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"

@@ -6,9 +6,10 @@ from itertools import groupby
 import duckdb
 
 from gazehouse.home import Home
+from gazehouse.reports.wording import counted
 from gazehouse.store.journal import INTERRUPTED, Journal, now
 from gazehouse.store.published import open_published
-from orchestration.commands.printing import counted, plain
+from orchestration.commands.printing import plain
 
 SHOWN_PER_KIND = 25
 _HEADINGS = {

@@ -252,3 +252,21 @@ def test_any_damaged_export_gives_a_recording_or_a_refusal(tmp_path_factory, sav
         start = int(place * len(data))
         data = data[:start] + patch + data[start + length :]
     assert_reads_or_refuses(tmp_path_factory.mktemp("damaged"), data)
+
+
+@pytest.mark.parametrize("mark", ".,")
+@pytest.mark.parametrize("step", [1, 20])
+def test_thousands_are_not_taken_for_decimals_however_late_they_begin(tmp_path, mark, step):
+    values = [(step * i, 900 + 3 * i * (step == 1), 500) for i in range(90)]
+    rows = [[f"{value:,}".replace(",", mark) for value in row] for row in values]
+    (recording,) = read(tmp_path, text(rows, ";", ["Recording timestamp", "Gaze point X", "Gaze point Y"]))
+    assert recording.samples.rows() == values
+
+
+def test_recordings_parted_by_their_clocks_each_keep_their_own_facts(tmp_path):
+    header = ["Recording timestamp", "Gaze point X", "Gaze point Y", "Recording date"]
+    rows = [[str(20 * i), "500", "400", day] for day in ("2026-06-10", "2026-09-01") for i in range(200)]
+    assert [each.facts.date for each in read(tmp_path, text(rows, header=header))] == [
+        "2026-06-10",
+        "2026-09-01",
+    ]

@@ -120,3 +120,8 @@ def test_valid_time_agrees_with_a_plain_loop(steps):
     result, spans = assess(samples(times, xs), SCREEN, RULES)
     assert (spans["end_ms"] - spans["start_ms"]).sum() == sum(step for step in intervals if step <= 300)
     assert result.valid_minutes <= result.duration_minutes
+
+
+def test_a_clock_coarser_than_the_tracker_still_gives_its_rate():
+    result = quality((np.arange(0, 10_000, 5) // 16 * 16).tolist())
+    assert (round(result.nominal_rate_hz), result.rejection_reason) == (200, None)

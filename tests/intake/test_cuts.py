@@ -67,3 +67,16 @@ def test_an_implausibly_long_match_warns(analyst):
         analyst.rows().with_columns(pl.col("Recording timestamp") + (pl.int_range(1000) > 500) * 8_000_000),
     )
     assert "134 minutes" in analyst.night().notes["matches"]
+
+
+def test_a_row_that_only_trims_a_block_leaves_its_markers_to_cut_it(analyst):
+    analyst.drop("block.tsv", seconds=300, keys=[(1005, "F9"), (70_005, "F9"), (150_005, "F9")])
+    analyst.type("matches.csv", "file,start_s,end_s\nblock.tsv,5,200\n")
+    assert play(analyst.night()) == [[(70_005, 150_005)], [(150_005, 200_000)]]
+
+
+def test_a_horn_hours_before_the_first_sample_is_no_clock(analyst):
+    analyst.drop("a.tsv", analyst.rows().with_columns(pl.col("Recording timestamp") + 86_000_000))
+    analyst.type("matches.csv", "file,horn_at_s\na.tsv,10\n")
+    night = analyst.night()
+    assert (night.plans[0].clock, "first sample, at 86000 s" in night.notes["clock"]) == (None, True)

@@ -92,3 +92,40 @@ def test_another_match_saved_over_a_game_file_does_not_cost_the_first(analyst):
     analyst.night()
     drop_match(analyst, match_id=78)
     assert analyst.night().plans[0].game.match_id == 77
+
+
+def deaths(night):
+    return {plan.recording_name: [event.start_s for event in plan.events] for plan in night.plans}
+
+
+def test_teammates_keep_their_own_typed_deaths(analyst):
+    analyst.drop("b.tsv", seed=1, participant="bo", keys=[(5, "F9")])
+    analyst.type("matches.csv", "file,match_id\na.tsv,77\nb.tsv,77\n")
+    for name, clock in (("a", "0:40"), ("b", "0:10")):
+        analyst.type(f"inbox/{name} events.csv", f"clock,event,match_id\n{clock},death,77")
+    assert deaths(analyst.night()) == {"Rec 0": [40], "Rec 1": [10]}
+
+
+def test_typed_events_stay_with_a_recording_that_is_saved_over(analyst):
+    analyst.type("matches.csv", "file")
+    analyst.type("inbox/a events.csv", "clock,event\n0:10,death")
+    analyst.night()
+    analyst.drop("a.tsv", seed=1, keys=[(5, "F9")])
+    assert deaths(analyst.night()) == {"Rec 0": [10], "Rec 1": []}
+    analyst.type("inbox/a events.csv", "clock,event\n0:15,death\n")
+    assert deaths(analyst.night()) == {"Rec 0": [10], "Rec 1": [15]}
+
+
+def test_a_renamed_game_file_is_only_where_it_is_now(analyst):
+    analyst.type("matches.csv", "file")
+    analyst.type("inbox/a events.csv", "clock,event\n0:10,death")
+    analyst.night()
+    (analyst.home.inbox / "a events.csv").rename(analyst.home.inbox / "z events.csv")
+    night = analyst.night()
+    assert (deaths(night), "tied to no recording" in night.notes["game"]) == ({"Rec 0": []}, True)
+
+
+@pytest.mark.parametrize("match_id", ["-1", "9" * 20])
+def test_an_impossible_match_id_refuses_only_its_file(analyst, match_id):
+    analyst.type("inbox/a events.csv", f"clock,event,match_id\n0:10,death,{match_id}")
+    assert analyst.night().statuses == {"a.tsv": "loaded", "a events.csv": "refused"}

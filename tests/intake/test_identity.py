@@ -96,3 +96,32 @@ def test_a_recording_saved_over_an_old_name_is_new_and_does_not_inherit_its_row(
         "Bo": 5000,
         "Ann": 7000,
     }
+
+
+@pytest.mark.parametrize("seeds", [(0, 1, 2), (0, 1, 0)])
+def test_a_row_stays_with_its_recording_however_often_the_file_is_saved_over(analyst, seeds):
+    analyst.type("matches.csv", "file,player\nmatch.tsv,Bo\n")
+    for seed in seeds:
+        analyst.drop("match.tsv", seed=seed)
+        night = analyst.night()
+    assert {plan.recording_name: plan.player_id for plan in night.plans} == {
+        f"Rec {seed}": "Ann" if seed else "Bo" for seed in seeds
+    }
+
+
+def test_a_kept_row_gives_way_to_one_that_can_be_edited(analyst):
+    analyst.type("matches.csv", "file,player\na.tsv,Bo\n")
+    path = analyst.drop("a.tsv")
+    analyst.night()
+    path.rename(path.with_name("old.tsv"))
+    analyst.drop("a.tsv", seed=1)
+    analyst.type("matches.csv", "file,player\nold.tsv,Ann\n")
+    assert analyst.night().owners == ["Ann", "Ann"]
+
+
+def test_excerpts_stay_two_matches_when_their_whole_block_arrives(analyst):
+    analyst.type("matches.csv", "file,horn_at_s\ng1.tsv,1\ng2.tsv,15\n")
+    analyst.drop("g1.tsv", analyst.rows().head(300))
+    analyst.drop("g2.tsv", analyst.rows().tail(300))
+    analyst.drop("block.tsv")
+    assert [plan.clock.horn_ms for plan in analyst.night().plans] == [1000, 15_000]

@@ -21,6 +21,7 @@ def test_a_time_as_it_is_typed(tmp_path, start):
         ("1.200;;", "could be 1200 or 1.2"),
         ("1,200;;", "could be 1200 or 1.200"),
         (";8,97E+09;", "a spreadsheet has rounded it"),
+        ("02:30:00;;", "hours or minutes"),
         (";;maybe", "neither yes nor no"),
     ],
 )

@@ -70,3 +70,33 @@ def test_a_sheet_restored_from_a_backup_is_still_the_latest_word(edit):
     roster, _ = edit("player,mmr\nann,3000", day=5)
     assert ratings_in_june(roster, 30) == [3000]
     assert edit("player,mmr\nann,3000", day=5)[0].ratings == roster.ratings
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "in_june"),
+    [
+        ("ann,3000,", "ann,3000,2026-01-01\nann,5000,2026-06-10", [3000, 5000]),
+        ("ann,3000,", "ann,5000,2026-06-10", [3000, 5000]),
+        ("ann,9000,2062-06-10", "ann,5000,2026-06-10", [5000, 5000]),
+        ("ann,3000,2026-01-01", "ann,5000,2026-06-10", [3000, 5000]),
+    ],
+)
+def test_no_remembered_rating_is_newer_than_the_sheets_newest(edit, before, after, in_june):
+    edit(f"player,mmr,rated_on\n{before}", day=20)
+    roster, _ = edit(f"player,mmr,rated_on\n{after}", day=21)
+    assert (ratings_in_june(roster, 5, 30), roster.ratings["ann"][-1].mmr) == (in_june, 5000)
+    assert edit(f"player,mmr,rated_on\n{after}", day=22)[0].ratings == roster.ratings
+
+
+def test_a_rename_that_keeps_an_alias_keeps_its_recordings_and_their_ratings(edit):
+    edit("player,mmr,aliases\nann,3000,P01", day=5)
+    roster, _ = edit("player,mmr,aliases\nanna,3500,P01", day=15)
+    assert [player.player_id for player in roster.named("P01")] == ["anna"]
+    assert ratings_in_june(roster, 10, 20, player="anna") == [3000, 3500]
+
+
+def test_one_bad_row_of_several_keeps_the_players_aliases(edit):
+    rows = "player,mmr,rated_on,aliases\nann,{},2026-01-01,P01\nann,3500,2026-06-10,"
+    edit(rows.format(3000))
+    roster, _ = edit(rows.format("3k00"))
+    assert (len(roster.named("P01")), ratings_in_june(roster, 5)) == (1, [3000])

@@ -73,3 +73,8 @@ def test_the_optional_columns(tmp_path):
     ).players.values()
     assert (player.keys, player.account_id, player.role) == ({"a", "p01", "old"}, 1000, 5)
     assert player.set_up.stated() == {"minimap_size": "extra_large", "screen_diagonal_in": 23.8}
+
+
+def test_a_quote_that_is_never_closed_swallows_no_row(tmp_path):
+    sheet = read(tmp_path, 'player,mmr,notes\nann,3000,"good\nbo,4000,\ncy,5000,"also\n')
+    assert (list(sheet.ratings.values()), sheet.problems) == ([3000, 4000, 5000], [])
