@@ -40,7 +40,8 @@ def warehouse(folder: Path, count: int = 5000) -> None:
     fill_lake(full, write_full_size(old, 20, seed=1), count)
     built = gazehouse(full, "ingest")
     print(
-        f"building {count} matches from the lake: {built.seconds:.0f} s, {built.peak_mb:.0f} MB; the database is {full.published.stat().st_size / 1e9:.1f} GB"
+        f"building {count} matches from the lake: {built.seconds:.0f} s, {built.peak_mb:.0f} MB; "
+        f"the database is {full.published.stat().st_size / 1e9:.1f} GB"
     )
     for export in write_full_size(empty, 20, seed=2):
         (full.inbox / f"{export.parent.name}-{export.name}").hardlink_to(export)

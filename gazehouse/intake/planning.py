@@ -174,7 +174,10 @@ class Planner:
         if cut.row.exclude:
             plan.gaze.rejection = "it is excluded in matches.csv"
         elif start >= end:
-            plan.gaze.rejection = f"its times in matches.csv or its horn lie outside the recording, which runs from {first / 1000:.0f} to {last / 1000:.0f} s; correct them"
+            plan.gaze.rejection = (
+                "its times in matches.csv or its horn lie outside the recording, "
+                f"which runs from {first / 1000:.0f} to {last / 1000:.0f} s; correct them"
+            )
         elif sum(end - start for start, end in play) < 1500 and facts.calibration_ms:
             plan.gaze.rejection = "it is all calibration, with no play; export the whole recording"
         if (minutes := (end - start) / 60_000) > self.settings.game.long_recording_minutes:

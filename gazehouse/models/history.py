@@ -7,6 +7,7 @@ from gazehouse.fingerprints import code_fingerprint, fingerprint
 from gazehouse.models.matches import Labelled
 from gazehouse.models.record import Model, Summary
 from gazehouse.settings.models import ModelSettings
+from gazehouse.store.atomic import remove_abandoned
 from gazehouse.store.database import frame_of
 from gazehouse.store.lake import Lake
 from gazehouse.tables.vai import VAI_MODELS
@@ -24,6 +25,7 @@ def current_model(lake: Lake, matches: pl.DataFrame, settings: ModelSettings) ->
     data = Labelled.of(matches, settings)
     code = code_fingerprint(*(f"models/{name}.py" for name in _TRAINING_CODE.split()))
     model_id = fingerprint(data.fingerprint, settings, code)
+    remove_abandoned(lake.root / "models")
     model = lake.read(_CURRENT, _Current, unless_damaged=True).model
     if model is None or model.summary.model_id != model_id:
         from threadpoolctl import threadpool_limits

@@ -15,7 +15,10 @@ SAVINGS = {
     ),
     "by Excel in America": '\ufeffPLAYER,MMR,RANK,RATED_ON\nRenée,"4,200",,3/25/2026\nNA,N/A,divine3,\n'.encode(),
     "as Unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
-    "with a title, blanks and notes": "Squad 2026,,\n\nplayer, mmr ,rank,rated_on,notes\n,,,,\n Renée ,4200.0,,2026-03-25,captain\n\nNA,,Divine 3\n".encode(),
+    "with a title, blanks and notes": (
+        "Squad 2026,,\n\nplayer, mmr ,rank,rated_on,notes\n"
+        ",,,,\n Renée ,4200.0,,2026-03-25,captain\n\nNA,,Divine 3\n"
+    ).encode(),
 }
 
 

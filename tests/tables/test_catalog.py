@@ -6,7 +6,8 @@ from orchestration.definitions import defs
 
 
 def test_the_published_tables_are_the_declared_ones_with_their_comments(squad, query):
-    relations = "SELECT table_name, comment, schema_name FROM duckdb_tables() UNION ALL SELECT view_name, comment, schema_name FROM duckdb_views() WHERE NOT internal"
+    relations = """SELECT table_name, comment, schema_name FROM duckdb_tables()
+    UNION ALL SELECT view_name, comment, schema_name FROM duckdb_views() WHERE NOT internal"""
     assert dict(
         query(squad, f"SELECT table_name, comment FROM ({relations}) WHERE schema_name = 'main'").rows()
     ) == {table.name: table.grain for table in TABLES}
