@@ -191,6 +191,7 @@ for _ in range(2):
 def test_an_empty_home_publishes_every_table(home, cli, query):
     assert "0 recordings" in cli(home, "run")
     assert {name for name, (count, _) in snapshot(home).items() if count} <= {
+        "vai_identification",
         "vai_models",
         "vai_scores",
         "model_scores",
