@@ -18,7 +18,7 @@ from benchmarks.measure import (
 from gazehouse.home import Home
 
 FEW = 5
-REPEATS = 3
+REPEATS = 5
 
 
 def ingest(source: Home, exports: list[Path], folder: Path, with_context: bool = False) -> tuple[Home, Cost]:
@@ -39,22 +39,29 @@ def main(many: int) -> None:
         folder = Path(name)
         source = Home(folder / "source")
         exports = write_full_size(source, many, seed=2027, has_games=True)
-        floors, further = [], {}
+        floors, costs = (
+            [],
+            {(with_context, count): [] for with_context in (True, False) for count in (FEW, many)},
+        )
+        for _ in range(REPEATS):
+            floors.append(parse_floor(exports[0]))
+            for (with_context, count), each in costs.items():
+                home, cost = ingest(source, exports[:count], folder, with_context)
+                each.append(cost)
+        further = {}
         for with_context in (True, False):
-            costs = {FEW: [], many: []}
-            for _ in range(REPEATS):
-                floors.append(parse_floor(exports[0]))
-                for count, each in costs.items():
-                    home, cost = ingest(source, exports[:count], folder, with_context)
-                    each.append(cost)
-            few_s, many_s = (statistics.median(cost.seconds for cost in each) for each in costs.values())
+            few_s, many_s = (
+                statistics.median(cost.seconds for cost in costs[with_context, count])
+                for count in (FEW, many)
+            )
             further[with_context] = (many_s - few_s) / (many - FEW)
-            peak = max(cost.peak_mb for cost in costs[many])
+            peak = max(cost.peak_mb for cost in costs[with_context, many])
+            label = "with" if with_context else "without"
             print(
-                f"{'with' if with_context else 'without'} context: {FEW} matches {few_s:.1f} s; {many} matches {many_s:.1f} s, {peak:.0f} MB"
+                f"{label} context: {FEW} matches {few_s:.1f} s; {many} matches {many_s:.1f} s, {peak:.0f} MB"
             )
         floor, each_s = statistics.median(floors), further[False]
-        peer = median_seconds(lambda: pymovements_fixations(exports[0], with_positions=True), 3)
+        peer = median_seconds(lambda: pymovements_fixations(exports[0], with_positions=True), 1)
         print(
             f"the parse floor: {floor * 1000:.0f} ms for {exports[0].stat().st_size / 1e6:.0f} MB; pymovements: {peer * 1000:.0f} ms"
         )
@@ -71,10 +78,8 @@ def main(many: int) -> None:
         importing = median_seconds(lambda: cost_of([sys.executable, "-c", "import dagster"]), 5)
         idle = median_seconds(lambda: gazehouse(home, "ingest"), 5)
         print(f"a night with nothing new: {idle:.2f} s, {idle / importing:.2f} times importing Dagster")
-        for command in (["--help"], ["status"], ["sql", "FROM players"]):
-            print(
-                f"{command[0]}: {median_seconds(lambda command=command: gazehouse(home, *command), 5):.2f} s"
-            )
+        for command in (["run", "--help"], ["status"], ["sql", "FROM players"]):
+            print(f"{command}: {median_seconds(lambda command=command: gazehouse(home, *command), 5):.2f} s")
 
 
 if __name__ == "__main__":

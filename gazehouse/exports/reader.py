@@ -52,7 +52,7 @@ def read_export(
             header, roles={role: index for role, index in header.roles.items() if role in _GAZE_ONLY}
         )
     count = 0
-    for rows, stated, is_cut_short in _named_rows(source, header):
+    for rows, stated, is_cut_short in _named_rows(source, header, trusts_ends=gaze_only):
         for recording in recordings_in(rows, header, stated):
             count += 1
             if count > MAX_RECORDINGS:
@@ -76,10 +76,13 @@ def _needed_roles(header: Header) -> list[str]:
     return [role for role in header.roles if role not in unneeded]
 
 
-def _named_rows(source: Source, header: Header) -> Iterator[tuple[pl.DataFrame, dict[str, str], bool]]:
+def _named_rows(
+    source: Source, header: Header, trusts_ends: bool
+) -> Iterator[tuple[pl.DataFrame, dict[str, str], bool]]:
     """The rows under each participant and recording name, with what they state.
 
     A name that a whole piece lacks is finished, so memory holds one piece and the open recordings.
+    With `trusts_ends`, names are not read on every row if the first and the last agree.
     """
     roles = _needed_roles(header)
     names = [role for role in _NAMES if role in header.roles]
@@ -89,6 +92,11 @@ def _named_rows(source: Source, header: Header) -> Iterator[tuple[pl.DataFrame, 
         (row for row in header.first_rows if re.match(r"-?\d", "".join(row[header.roles[clock] :][:1]))), []
     )
     first_cells = pl.DataFrame({role: first_row[header.roles[role] :][:1] or [""] for role in constants})
+    last_row = split_line(source.tail.rstrip("\r\n").rpartition("\n")[2], header.separator)
+    if trusts_ends and all(
+        first_row[header.roles[name] :][:1] == last_row[header.roles[name] :][:1] for name in names
+    ):
+        roles, names = [role for role in roles if role not in names], []
     open_: dict[_Key, _Open] = {}
     finished: set[_Key] = set()
     lines_before, is_cut_short = 0, False
@@ -131,7 +139,7 @@ def _named_rows(source: Source, header: Header) -> Iterator[tuple[pl.DataFrame, 
 
 def _is_cut_short(piece: Path | bytes, source: Source, header: Header) -> bool:
     """Whether the piece ends in the middle of a row, as a file does while it is being copied."""
-    last_line = source.last_line
+    last_line = source.tail.rpartition("\n")[2]
     if isinstance(piece, bytes):
         last_line = piece[piece.rfind(b"\n") + 1 :].decode(errors="replace")
     if not last_line.strip("\r\x1a "):

@@ -92,14 +92,16 @@ def _tidy(text: pl.Expr) -> pl.Expr:
 
 def _lost_its_thousands(values: pl.Series) -> bool:
     """Whether `1.312` stands for 1312: the whole numbers stop under 1000, and only single digits have decimals."""
-    numbers = values.to_numpy()
     if values.name == "time":
         # The first rows would have shown a clock that starts above 1000.
-        falls = np.flatnonzero(numbers[1:5000] < numbers[:-1][:4999] - 890)
+        numbers = values.head(5000).to_numpy()
+        falls = np.flatnonzero(np.diff(numbers) < -890)
         return bool(falls.size and numbers[falls[0]] < 1000 and 1 <= numbers[falls[0] + 1 :][:2].max() < 1.2)
-    small = numbers[(numbers > 1) & (numbers < 10)]
-    large = numbers[(numbers >= 10) & np.isfinite(numbers)] if (small % 1).any() else small[:0]
-    return bool(large.size and large.max() < 1000 and not (large % 1).any())
+    if not values.count() or values.max() >= 1000:  # type: ignore[operator]
+        return False
+    numbers = values.to_numpy()
+    small, large = numbers[(numbers > 1) & (numbers < 10)], numbers[numbers >= 10]
+    return bool((small % 1).any() and large.size and not (large % 1).any())
 
 
 def _groups_thousands(cells: list[str]) -> bool:

@@ -29,8 +29,8 @@ _TOO_LONG = f"it has a line over the limit of {MAX_LINE_BYTES >> 20} MB; if it i
 class Source:
     head: str
     """The first whole lines, enough to hold a preamble, the header and some rows."""
-    last_line: str
-    """What follows the last line break of a file passed by name."""
+    tail: str
+    """The end of a file that is passed by name."""
     pieces: Iterator[Path | bytes]
     """The whole text, head included. Each piece but the last ends with a line break."""
 
@@ -60,14 +60,14 @@ def open_source(path: Path) -> Source:
     if "\0" in head:
         raise UserError("it is not text, so it is damaged or not a gaze export; export it again as .tsv")
     has_odd_breaks = re.search("\r[^\n]", head) is not None
-    head = re.sub(_LINE_BREAK, "\n", head)
+    head = re.sub(_LINE_BREAK, "\n", head) if has_odd_breaks else head.replace("\r", "")
     if len(start) >= HEAD_BYTES:
         head = head.rpartition("\n")[0]
     if not head or max(map(len, head.split("\n"))) > MAX_LINE_BYTES:
         raise UserError(_TOO_LONG)
     if is_packed or has_odd_breaks or encoding != "utf_8" or size > WHOLE_BYTES or b"\n" not in tail:
         return Source(head, "", _pieces(path, is_packed, encoding, has_odd_breaks))
-    return Source(head, tail.rpartition(b"\n")[2].decode(errors="replace"), iter([path]))
+    return Source(head, tail.decode(errors="replace"), iter([path]))
 
 
 def _open(path: Path, is_packed: bool) -> BinaryIO:

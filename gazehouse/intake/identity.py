@@ -19,8 +19,12 @@ LEAST_OVERLAP = 5
 
 
 def registered_points(samples: pl.DataFrame, clock_origin_ms: float) -> Points:
-    points = samples.select(pl.col("time_ms") + clock_origin_ms, "x_px", "y_px").drop_nulls()
-    return points.cast(pl.Float64).to_numpy(order="fortran")
+    is_seen = samples["x_px"].is_not_null()
+    points = np.array(
+        [samples[name].filter(is_seen).to_numpy() for name in ("time_ms", "x_px", "y_px")], dtype=float
+    )
+    points[0] += clock_origin_ms
+    return points.T
 
 
 def probes_of(points: Points) -> list[tuple[float, float, float]]:

@@ -270,3 +270,13 @@ def test_recordings_parted_by_their_clocks_each_keep_their_own_facts(tmp_path):
         "2026-06-10",
         "2026-09-01",
     ]
+
+
+def test_gaze_only_still_tells_recordings_apart(tmp_path):
+    later = [[str(int(row[0]) + 9000), *row[1:]] for row in pro_lab_rows("Bo")]
+    for rows, names in (
+        (ROWS + later, ["Øy", "Bo"]),
+        (pro_lab_rows(count=200) + pro_lab_rows("Bo", count=200) + ROWS, ["Øy", "Bo", "Øy"]),
+    ):
+        (path := tmp_path / "export").write_text(text(rows), "utf-8")
+        assert [each.facts.participant for each in read_export(path, gaze_only=True)] == names
