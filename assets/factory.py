@@ -104,20 +104,16 @@ def _names(sources: Sequence[Table | str]) -> list[str]:
 
 
 def _description(database: Database, table: Table) -> dict[str, Any]:
+    counting = f"SELECT count(*) FROM {table.name}"
     if table.name == "gaze_samples":
         # Counting through the view would open every file in the lake.
-        count = database.rows(
-            "SELECT coalesce(sum(sample_count), 0) FROM (SELECT DISTINCT samples_file, sample_count FROM recording_plans)"
-        )
-        source = "gaze_samples WHERE recording_id = (SELECT min(recording_id) FROM recording_plans)"
-    else:
-        count, source = database.rows(f"SELECT count(*) FROM {table.name}"), table.name
+        counting = "SELECT coalesce(sum(sample_count), 0) FROM (SELECT DISTINCT samples_file, sample_count FROM recording_plans)"
     rows = [table.column_names, ["---"] * len(table.columns)]
     rows += [
-        [_as_text(value) for value in row] for row in database.rows(f"FROM {source} LIMIT {PREVIEW_ROWS}")
+        [_as_text(value) for value in row] for row in database.rows(f"FROM {table.name} LIMIT {PREVIEW_ROWS}")
     ]
     preview = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    return {"dagster/row_count": int(count[0][0]), "preview": dg.MetadataValue.md(preview)}
+    return {"dagster/row_count": int(database.rows(counting)[0][0]), "preview": dg.MetadataValue.md(preview)}
 
 
 def _as_text(value: object) -> str:

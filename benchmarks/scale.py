@@ -43,12 +43,7 @@ def warehouse(folder: Path, count: int = 5000) -> None:
         f"building {count} matches from the lake: {built.seconds:.0f} s, {built.peak_mb:.0f} MB; "
         f"the database is {full.published.stat().st_size / 1e9:.1f} GB"
     )
-    for export in write_full_size(empty, 20, seed=2):
-        (full.inbox / f"{export.parent.name}-{export.name}").hardlink_to(export)
-    into_empty, into_full = gazehouse(empty, "ingest"), gazehouse(full, "ingest")
-    print(
-        f"20 matches: {into_empty.seconds:.1f} s into an empty warehouse, {into_full.seconds:.1f} s into the full one ({into_full.peak_mb:.0f} MB)"
-    )
+    add_twenty(empty, full, seed=2)
     print(
         f"a night with nothing new: {gazehouse(full, 'ingest').seconds:.2f} s; status: {gazehouse(full, 'status').seconds:.2f} s"
     )
@@ -60,6 +55,15 @@ def warehouse(folder: Path, count: int = 5000) -> None:
     )
     for name, query in sorted(queries.items()):
         print(f"{name}: {median_seconds(lambda query=query: gazehouse(full, 'sql', ' ' + query), 3):.2f} s")
+
+
+def add_twenty(empty: Home, full: Home, seed: int) -> None:
+    for export in write_full_size(empty, 20, seed):
+        (full.inbox / f"{seed}-{export.parent.name}-{export.name}").hardlink_to(export)
+    into_empty, into_full = gazehouse(empty, "ingest"), gazehouse(full, "ingest")
+    print(
+        f"20 matches: {into_empty.seconds:.1f} s into an empty warehouse, {into_full.seconds:.1f} s into the full one ({into_full.peak_mb:.0f} MB)"
+    )
 
 
 def memory(folder: Path, count: int = 500) -> None:
