@@ -50,7 +50,7 @@ def find_header(lines: Sequence[str], described: Sequence[Dialect]) -> Header:
 def _header(
     lines: Sequence[str], number: int, separator: str, dialect: Dialect, roles: dict[str, int]
 ) -> Header:
-    line, body = lines[number - 1], [row for row in lines[number : number + 20] if row.strip()]
+    line, body = lines[number - 1], [row for row in lines[number : number + 50] if row.strip()]
     names, rows = split_line(line, separator), [split_line(row, separator) for row in body]
     # R writes row names as a first column without a header.
     if body and all(

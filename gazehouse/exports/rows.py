@@ -53,6 +53,7 @@ def parse_rows(
             separator=header.separator,
             quote_char='"' if header.is_quoted else None,
             decimal_comma=decimal_comma,
+            null_values=["NA"] if header.is_untidy else None,
             encoding="utf8" if typed else "utf8-lossy",
             truncate_ragged_lines=True,
             missing_columns="insert",
