@@ -7,6 +7,7 @@ from datetime import datetime
 import numpy as np
 
 from gazehouse.errors import UserError
+from gazehouse.exports import Facts
 from gazehouse.fingerprints import fingerprint
 from gazehouse.intake.identity import Points, ProbeIndex, is_same_recording, registered_points
 from gazehouse.intake.inboxes import InboxFile
@@ -106,13 +107,8 @@ class Catalog:
             for export in self._index.candidates(samples, points)
             if self._is_same(export.samples, samples, points)
         ]
-        if not same:
-            export_id = samples.signature[:12]
-            while export_id in self.exports:
-                export_id = fingerprint(export_id, samples.file)[:12]
-            saved_at = datetime.fromtimestamp(file.modified_ns // 10**9)
-            same = [Export(export_id=export_id, samples=samples, sources=[source], saved_at=saved_at)]
-        export, *others = sorted(same, key=lambda export: -export.samples.sample_count)
+        same.sort(key=lambda export: -export.samples.sample_count)
+        export, *others = same or [self._new_export(samples, source, file)]
         primary = export.sources[0]
         sources = [
             old
@@ -120,24 +116,22 @@ class Catalog:
             for old in each.sources
             if (old.place, old.number) != (source.place, source.number)
         ]
-        gain = (_fullness(samples) > _fullness(export.samples)) - (
-            _fullness(samples) < _fullness(export.samples)
+        is_own_file = (primary.place, primary.number) == (source.place, source.number)
+        is_read_anew, is_as_full = (
+            is_own_file and is_unchanged,
+            _fullness(samples) == _fullness(export.samples),
         )
-        is_own_file = primary.place == source.place and primary.number == source.number
-        is_damaged = not self._lake.is_intact(export.samples.file) if export.samples is not samples else False
-        takes_over = gain > 0 or is_damaged or (is_own_file and (is_unchanged or gain == 0))
-        leads = (
-            takes_over or is_own_file or (gain == 0 and (primary.rows is not None or is_gone(primary.place)))
+        takes_over = (
+            _fullness(samples) > _fullness(export.samples)
+            or is_read_anew
+            or (is_own_file and is_as_full)
+            or not self._lake.is_intact(export.samples.file)
         )
+        has_moved = is_as_full and (primary.rows is not None or is_gone(primary.place))
+        leads = takes_over or is_own_file or has_moved
         fuller, lesser = (samples, export.samples) if takes_over else (export.samples, samples)
-        if not (is_own_file and is_unchanged):
-            # A re-export with fewer columns must not cost what only the other states.
-            for fact in _SHARED_FACTS:
-                if (
-                    not getattr(fuller.facts, fact)
-                    and lesser.facts.clock_origin_ms == fuller.facts.clock_origin_ms
-                ):
-                    setattr(fuller.facts, fact, getattr(lesser.facts, fact))
+        if not is_read_anew:
+            _fill_in(fuller.facts, lesser.facts)
         export.samples, export.sources = fuller, [source, *sources] if leads else [*sources, source]
         self._save(export)
         for other in others:
@@ -148,6 +142,13 @@ class Catalog:
         if fuller is samples:
             self._index.add(export)
         return export.export_id
+
+    def _new_export(self, samples: Samples, source: Source, file: InboxFile) -> Export:
+        export_id = samples.signature[:12]
+        while export_id in self.exports:  # another recording begins alike
+            export_id = fingerprint(export_id, samples.file)[:12]
+        saved_at = datetime.fromtimestamp(file.modified_ns // 10**9)
+        return Export(export_id=export_id, samples=samples, sources=[source], saved_at=saved_at)
 
     def _is_same(self, known: Samples, samples: Samples, points: Points) -> bool:
         if not len(points) or not known.probes:
@@ -168,6 +169,16 @@ class Catalog:
     def _save(self, export: Export) -> None:
         self.exports[export.export_id] = export
         self._lake.write(f"exports/{export.export_id}", export)
+
+
+def _fill_in(facts: Facts, other: Facts) -> None:
+    """A re-export with fewer columns must not cost what only the other export states."""
+    for name in _SHARED_FACTS:
+        is_on_same_clock = (
+            name not in ("markers", "calibration_ms") or facts.clock_origin_ms == other.clock_origin_ms
+        )
+        if not getattr(facts, name) and is_on_same_clock:
+            setattr(facts, name, getattr(other, name))
 
 
 def _fullness(samples: Samples) -> tuple[int, int]:
