@@ -1,9 +1,12 @@
 """`gazehouse demo` and `gazehouse simulate`."""
 
 import shlex
+import shutil
+import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date, timedelta
+from pathlib import Path
 from typing import Any
 
 from gazehouse.errors import UserError
@@ -50,10 +53,16 @@ def run_demo(home: Home) -> None:
         print_table([column[0] for column in connection.description], connection.fetchall())
         for (verdict,) in connection.execute("SELECT verdict FROM vai_models WHERE is_current").fetchall():
             print(verdict)
+    # After `make demo` the environment is not active, so the bare name would not be found.
+    program = (
+        "gazehouse"
+        if shutil.which("gazehouse")
+        else shlex.quote(str(Path(sys.executable).with_name("gazehouse")))
+    )
     at_home = f"--home {shlex.quote(str(home.root))}"
     print(
         f"\nNext:\n  open {home.reports / 'index.html'}\n"
-        f'  gazehouse sql "FROM player_summaries" {at_home}\n'
-        f"  gazehouse study regression {at_home}\n"
-        f"  gazehouse ui {at_home}"
+        f'  {program} sql "FROM player_summaries" {at_home}\n'
+        f"  {program} study regression {at_home}\n"
+        f"  {program} ui {at_home}"
     )
