@@ -3,6 +3,7 @@
 import errno
 
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+DISK_FULL_ADVICE = "the disk is full; free some space and run again"
 
 
 class UserError(Exception):

@@ -1,10 +1,12 @@
 """Where everything lives in a home."""
 
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 HOME_VARIABLE = "GAZEHOUSE_HOME"
+_NEARLY_FULL_BYTES = 16 * 2**20
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,9 @@ class Home:
     @property
     def dagster(self) -> Path:
         return self.work / "dagster"
+
+    def is_on_full_disk(self) -> bool:
+        return self.root.exists() and shutil.disk_usage(self.root).free < _NEARLY_FULL_BYTES
 
     def sheets(self, name: str) -> list[Path]:
         """The files that hold `players` or `matches`, as CSV or as a workbook."""

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from gazehouse.errors import DISK_FULL, UserError
+from gazehouse.errors import DISK_FULL, DISK_FULL_ADVICE, UserError
 from gazehouse.home import Home
 
 app = typer.Typer(
@@ -222,9 +222,5 @@ def main() -> None:
     except UserError as error:
         sys.exit(f"gazehouse: {error}")
     except OSError as error:
-        cause = (
-            "the disk is full; free some space and run again"
-            if error.errno in DISK_FULL
-            else error.strerror or error
-        )
+        cause = DISK_FULL_ADVICE if error.errno in DISK_FULL else error.strerror or error
         sys.exit(f"gazehouse: {f'{error.filename}: ' if error.filename else ''}{cause}")

@@ -4,7 +4,7 @@ import contextlib
 
 import dagster as dg
 
-from gazehouse.errors import UserError
+from gazehouse.errors import DISK_FULL_ADVICE, UserError
 from gazehouse.home import Home
 from gazehouse.store.journal import INTERRUPTED, Journal, home_state, inputs_state, now
 from gazehouse.store.warehouse import Warehouse
@@ -77,7 +77,7 @@ def first_error(instance: dg.DagsterInstance, run_id: str) -> str | None:
         if "Interrupt" in message:
             return INTERRUPTED
         if "No space left" in message or "quota exceeded" in message:
-            return "the disk is full; free some space and run again"
+            return DISK_FULL_ADVICE
         if "blocking asset check" in message:
             return f"the rows of {event.step_key} failed their checks, and were not published; see reports/data_docs/index.html"
         return f"{event.step_key} failed: {message}"

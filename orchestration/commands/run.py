@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from gazehouse.errors import UserError
+from gazehouse.errors import DISK_FULL_ADVICE, UserError
 from gazehouse.home import Home
 from gazehouse.store.journal import INTERRUPTED, Journal, is_idle, now
 from gazehouse.tables.catalog import SCORE_TABLES, STUDY_TABLES
@@ -17,7 +17,7 @@ def run_night(home: Home, job: str, **rerun: Any) -> None:
         if is_idle(home, job) and not rerun:
             print("Nothing has changed since the last run; `gazehouse status` shows what needs attention.")
             return
-    execute(home, job, **rerun)
+        execute(home, job, **rerun)
     print_outcome(home)
 
 
@@ -74,7 +74,7 @@ def execute(home: Home, job_name: str, assets: Sequence[str] = (), **rerun: Any)
         "resources": {"warehouse": {"config": {"home": str(home.root), **rerun}}},
         "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
     }
-    with open_instance(home) as instance:
+    with _naming_a_full_disk(home), open_instance(home) as instance:
         result = job.execute_in_process(
             config, instance=instance, asset_selection=selection, raise_on_error=False
         )
@@ -83,12 +83,24 @@ def execute(home: Home, job_name: str, assets: Sequence[str] = (), **rerun: Any)
 
 
 @contextlib.contextmanager
+def _naming_a_full_disk(home: Home) -> Iterator[None]:
+    """Dagster's own SQLite files are often the first to meet it, and they report only an I/O error."""
+    try:
+        yield
+    except Exception as error:
+        if not isinstance(error, UserError) and home.is_on_full_disk():
+            raise UserError(DISK_FULL_ADVICE) from error
+        raise
+
+
+@contextlib.contextmanager
 def _noting_failure(home: Home) -> Iterator[None]:
-    """A mistake in the settings stops a night before any run starts, and `status` must still show it."""
+    """A mistake in the settings or a full disk can stop a night before any run starts, and `status` must still show it."""
     try:
         yield
     except UserError as error:
         journal = Journal.of(home)
         journal.outcome, journal.error, journal.started_at = "failed", str(error), now().isoformat()
-        journal.save(home)
+        with contextlib.suppress(OSError):
+            journal.save(home)
         raise

@@ -5,6 +5,7 @@ from itertools import groupby
 
 import duckdb
 
+from gazehouse.errors import DISK_FULL_ADVICE
 from gazehouse.home import Home
 from gazehouse.reports.wording import counted
 from gazehouse.store.journal import INTERRUPTED, Journal, now
@@ -35,6 +36,9 @@ def print_status(home: Home, everything: bool) -> bool:
     """Whether all is well: the last run finished, every inbox was reached, and the warehouse is fresh."""
     journal = Journal.of(home)
     is_well = _print_last_run(home, journal)
+    if home.is_on_full_disk():  # a run that failed on it could not even say so
+        print(f"No run can finish: {DISK_FULL_ADVICE}.")
+        is_well = False
     if not home.published.exists():
         print(f"Nothing is published in {home.root} yet; put exports in its inbox and run `gazehouse run`.")
         return is_well

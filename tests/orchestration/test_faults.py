@@ -5,10 +5,12 @@ import os
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import dagster as dg
 import duckdb
@@ -102,6 +104,17 @@ def test_a_full_disk(home, before, undisturbed, cli, monkeypatch):
     assert (snapshot(home), list(home.work.glob("copy*"))) == (snapshot(before), [])
     cli(home, "ingest")
     assert snapshot(home) == undisturbed
+
+
+def test_a_disk_too_full_for_dagster_to_start_is_named_and_shows_in_status(home, cli, monkeypatch):
+    def fail(_):
+        raise sqlite3.OperationalError("disk I/O error")
+
+    monkeypatch.setattr(housekeeping, "open_instance", fail)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+    with pytest.raises(UserError, match="the disk is full"):
+        cli(home, "ingest")
+    assert "the disk is full" in cli(home, "status", exit_code=1)
 
 
 def test_a_swap_that_the_system_refuses_is_finished_by_the_next_command(
