@@ -46,7 +46,7 @@ class RunRecorder:
             and run.job_name in _SETTLES
             and not (run.asset_selection or (run.step_keys_to_execute and run.parent_run_id))
         ):
-            journal.checked_at = now().isoformat()
+            journal.note_checked(run.job_name)
             journal.stale_after_hours = warehouse.settings.schedule.stale_after_hours
             if not warehouse.has_more_to_try:
                 journal.settled = dict.fromkeys(_SETTLES[run.job_name], home_state(self._home, self._inputs))

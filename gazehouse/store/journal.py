@@ -29,6 +29,8 @@ class Journal:
     started_at: str | None = None
     checked_at: str | None = None
     """When the warehouse was last known to be up to date."""
+    pages_checked_at: str | None = None
+    """The same for the reports, which `ingest` leaves as they are."""
     stale_after_hours: float = 48
     settled: dict[str, str] = field(default_factory=dict)
     """For each job, the state of the home that it has nothing to add to."""
@@ -40,13 +42,18 @@ class Journal:
         except (OSError, ValueError, TypeError):
             return cls()
 
+    def note_checked(self, job: str) -> None:
+        self.checked_at = now().isoformat()
+        if job == "nightly":
+            self.pages_checked_at = self.checked_at
+
     def save(self, home: Home) -> None:
         write_atomically(home.work / "journal.json", json.dumps(asdict(self)), is_durable=False)
         # A failed or idle night redraws no page, so the squad page reads this to know its own age.
         pulse = {
             "outcome": self.outcome,
             "started_at": self.started_at,
-            "checked_at": self.checked_at,
+            "checked_at": self.pages_checked_at or self.checked_at,
             "stale_after_hours": self.stale_after_hours,
         }
         write_atomically(
@@ -95,7 +102,7 @@ def is_idle(home: Home, job: str) -> bool:
         or journal.settled[job] != home_state(home, inputs_state(home))
     ):
         return False
-    journal.checked_at = now().isoformat()
+    journal.note_checked(job)
     journal.save(home)
     return True
 
