@@ -33,6 +33,14 @@ class Facts(BaseModel):
     """Time, event and value."""
     calibration_ms: list[tuple[float, float]] = []
 
+    def calibration_spans(self) -> list[tuple[float, float]]:
+        """Each reaching just past its last sample, since a span leaves out its end."""
+        return [(start, end + 0.5) for start, end in self.calibration_ms]
+
+    def scale_to(self, width_px: int, height_px: int) -> tuple[float, float]:
+        """From the samples' coordinates to this screen's pixels."""
+        return (width_px / NORMALISED_PX[0], height_px / NORMALISED_PX[1]) if self.is_normalised else (1, 1)
+
 
 @dataclass(frozen=True)
 class Recording:

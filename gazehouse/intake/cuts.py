@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
 from gazehouse.exports import Facts
+from gazehouse.gaze.quality import Span
 from gazehouse.intake.notes import WaitError
 from gazehouse.roster.cells import name_key
 from gazehouse.roster.matches import MatchRow
 from gazehouse.settings import GameSettings
-
-Span = tuple[float, float]
 
 _SAME_PRESS_MS = 60_000
 """A marker this soon after the last is a key pressed twice, not another game."""

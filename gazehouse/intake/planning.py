@@ -7,7 +7,6 @@ from datetime import datetime, time
 
 from gazehouse.errors import UserError
 from gazehouse.exports import Facts
-from gazehouse.exports.recording import NORMALISED_PX
 from gazehouse.game.clock import Clock
 from gazehouse.game.game import LONGEST_GAME_S, Game, Seat
 from gazehouse.game.heroes import find_hero
@@ -18,6 +17,7 @@ from gazehouse.intake.notes import Note, WaitError
 from gazehouse.intake.ownership import owner_of, rows_of
 from gazehouse.intake.plan import GameFacts, Gaze, Plan
 from gazehouse.intake.set_up import desk_of, layered, resolution_of, station_of
+from gazehouse.reports import wording
 from gazehouse.roster.cells import name_key
 from gazehouse.roster.matches import MatchRow
 from gazehouse.roster.memory import Roster
@@ -100,9 +100,7 @@ class Planner:
             defaults=below,
             gaze=Gaze(
                 samples_file=export.samples.file,
-                scale=(desk.screen.width_px / NORMALISED_PX[0], desk.screen.height_px / NORMALISED_PX[1])
-                if facts.is_normalised
-                else (1, 1),
+                scale=facts.scale_to(desk.screen.width_px, desk.screen.height_px),
                 screen=desk.screen,
                 uses_eye_positions=not cut.row.set_up.distance_cm,
                 set_up=desk.set_up,
@@ -147,7 +145,7 @@ class Planner:
             edge - facts.clock_origin_ms for edge in (export.samples.first_ms, export.samples.last_ms)
         )
         start, end = max(cut.start_ms, first), min(cut.end_ms, last + 1)
-        holes = [(start, end + 0.5) for start, end in facts.calibration_ms]
+        holes = facts.calibration_spans()
         if clock := plan.clock:
             game_end = float(clock.to_ms(game.duration_s)) if game.duration_s else math.inf
             start, end = max(start, clock.horn_ms), min(end, game_end)
@@ -159,9 +157,7 @@ class Planner:
                 if event.end_s >= first_s and event.start_s <= last_s
             ]
             if game.duration_s and start < end and last_s - first_s < game.duration_s - _SLACK_S:
-                covered = (
-                    f"{_reading(first_s)} to {_reading(last_s)} of a game of {_reading(game.duration_s)}"
-                )
+                covered = f"{wording.clock(first_s)} to {wording.clock(last_s)} of a game of {wording.clock(game.duration_s)}"
                 notes.append(
                     (
                         "game",
@@ -208,7 +204,3 @@ def _game_facts(game: Game, seat: Seat, path: str) -> GameFacts:
         death_count=seat.death_count,
         missing_death_count=seat.death_count - len(seat.deaths),
     )
-
-
-def _reading(clock_s: float) -> str:
-    return f"{int(clock_s) // 60}:{int(clock_s) % 60:02}"

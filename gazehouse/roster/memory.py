@@ -106,9 +106,8 @@ def update_roster(known: Roster, home: Home, settings: Settings) -> tuple[Roster
         problems += reading[1]
         broken = {path_key(row.file) for row in reading[0] if row.problem}
         kept = [row for row in known.matches if path_key(row.file) in broken and not row.problem]
-        matches = kept + [
-            row for row in reading[0] if path_key(row.file) not in {path_key(row.file) for row in kept}
-        ]
+        kept_files = {path_key(row.file) for row in kept}
+        matches = kept + [row for row in reading[0] if path_key(row.file) not in kept_files]
     return Roster(players=players, ratings=ratings, matches=matches), problems
 
 

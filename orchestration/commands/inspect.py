@@ -5,7 +5,6 @@ from pathlib import Path
 
 from gazehouse.errors import UserError
 from gazehouse.exports import Recording, read_export
-from gazehouse.exports.recording import NORMALISED_PX
 from gazehouse.game.game import Game
 from gazehouse.gaze.fixations import detect_fixations
 from gazehouse.gaze.quality import assess, clean, in_play
@@ -78,12 +77,9 @@ def _of_recording(recording: Recording, file: Path, roster: Roster, settings: Se
     except WaitError as error:
         return lines | {"verdict": f"it would wait: {error}"}
     screen = desk.screen
-    if facts.is_normalised:
-        for axis, size, held in zip("xy", (screen.width_px, screen.height_px), NORMALISED_PX, strict=True):
-            samples = samples.with_columns(samples[f"{axis}_px"] * size / held)
-    played = in_play(
-        samples, without((first, last + 1), [(start, end + 0.5) for start, end in facts.calibration_ms])
-    )
+    scale_x, scale_y = facts.scale_to(screen.width_px, screen.height_px)
+    samples = samples.with_columns(samples["x_px"] * scale_x, samples["y_px"] * scale_y)
+    played = in_play(samples, without((first, last + 1), facts.calibration_spans()))
     quality, _ = assess(played, screen, settings.quality)
     lines |= {
         "screen": f"{screen.width_px}×{screen.height_px}; {desk.geometry}",
