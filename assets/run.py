@@ -11,6 +11,7 @@ import dagster as dg
 from assets.idle import home_fingerprint, inputs_fingerprint
 from assets.logs import ProgressLog, say
 from expectations.audit import audit
+from expectations.worker import WORKER
 from gazehouse.errors import DISK_FULL_ADVICE, UserError, describe_os_error, is_disk_full
 from gazehouse.home import Home
 from gazehouse.ingest.migration import migrate
@@ -65,6 +66,7 @@ class Run(ExitStack):
         super().__init__()
         self.home, self.lake, self.rerun, self._job = home, Lake(home.lake), rerun, job
         self.warehouse = self.enter_context(Warehouse(home, say))
+        self.callback(WORKER.finish)
         self.progress = ProgressLog()
         self.started_at, self._on_lock = "", on_lock
         self.set_aside: dict[str, str] = {}

@@ -99,7 +99,7 @@ def _on_new_players(cohort: pl.DataFrame, size: int) -> dict[str, float]:
     known, new = first_players(cohort, size), cohort.filter(pl.col("player_id").rle_id() >= max(SIZES))
     data, tested = TrainingMatches.of(known, SETTINGS), TrainingMatches.of(new, SETTINGS)
     widths = half_widths(hold_out(data, SETTINGS.seed).predicted - data.mmr, data.players, SETTINGS.interval)
-    scorer = fit_rows(data).scorer_
+    scorer = fit_rows(data).chosen
     errors = scorer.predict(tested.features, tested.roles) - tested.mmr
     player_errors = np.abs(player_means(errors, tested.players))
     is_covered = player_errors <= [half_width_for(widths, count) for count in np.bincount(tested.players)]

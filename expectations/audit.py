@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from typing import Any
+from functools import partial
 
 import polars as pl
 
 from expectations.data_docs import write_page
 from expectations.rules import IDENTITIES, WARNINGS, ColumnRule, Rule, column_rules
+from expectations.validation import validate
+from expectations.worker import WORKER
 from gazehouse.home import Home
 from gazehouse.store.database import Database, among
 from gazehouse.tables.declaration import Table
@@ -26,7 +27,7 @@ class Verdict:
     """Some of the offending keys, by the expectation that they failed."""
     recordings: dict[str, str] = field(default_factory=dict)
     """Every offending recording, with an expectation that it failed."""
-    results: list[Any] = field(default_factory=list)
+    results: list[bytes] = field(default_factory=list)
     """Great Expectations' own results, of the last batch, or of the first that failed."""
 
     @property
@@ -57,7 +58,7 @@ def audit(database: Database, home: Home, table: Table, *, everything: bool = Fa
             verdict.recordings |= {
                 offender.split()[0]: rule for offender in offenders if key[0] == "recording_id"
             }
-    write_page(home, table.name, verdict.results, is_blocking=True)
+    WORKER.begin(partial(write_page, is_blocking=True), home, table.name, verdict.results)
     return verdict
 
 
@@ -65,7 +66,7 @@ def warn(database: Database, home: Home, table: Table) -> Verdict:
     """The checks on poor data, which block nothing and name every offender."""
     verdict = Verdict()
     _check_rules(database, [rule for rule in WARNINGS if rule.table == table.name], "true", verdict)
-    write_page(home, f"{table.name}_warnings", verdict.results, is_blocking=False)
+    WORKER.begin(partial(write_page, is_blocking=False), home, f"{table.name}_warnings", verdict.results)
     return verdict
 
 
@@ -94,36 +95,6 @@ def _check_rules(database: Database, rules: Sequence[Rule], these: str, verdict:
 
 
 def _validate(rows: pl.DataFrame, rules: list[ColumnRule], key: list[str], verdict: Verdict) -> None:
-    import great_expectations as gx
-
-    from expectations.cached import expectation_class
-
-    # Text as categories makes the big tables' checks several times quicker.
-    frame = rows.with_columns(
-        pl.col(pl.String).cast(pl.Categorical) if rows.height > 10_000 else []
-    ).to_pandas()
-    batch = _batch_definition().get_batch({"dataframe": frame})
-    expectations = [expectation_class(name)(description=text, **arguments) for text, name, arguments in rules]
-    # No values go into the results, since the Data Docs made from them would then name players.
-    counts_only = {"result_format": "BASIC", "partial_unexpected_count": 0}
-    results = batch.validate(gx.ExpectationSuite("audit", expectations), result_format=counts_only).results
-    verdict.results += results
-    for expectation in (
-        result.expectation_config.to_domain_obj() for result in results if not result.success
-    ):
-        with_keys = {"result_format": "COMPLETE", "unexpected_index_column_names": key}
-        found = batch.validate(expectation, result_format=with_keys).result.get("unexpected_index_list") or []
-        verdict.failures[expectation.description] = [
-            " ".join(str(row.get(column)) for column in key) for row in found
-        ]
-
-
-@cache
-def _batch_definition() -> Any:
-    import great_expectations as gx
-    from great_expectations.data_context.types.base import ProgressBarsConfig
-
-    context = gx.get_context(mode="ephemeral")
-    context.variables.progress_bars = ProgressBarsConfig(globally=False)
-    rows = context.data_sources.add_pandas("working").add_dataframe_asset("rows")
-    return rows.add_batch_definition_whole_dataframe("batch")
+    failures, results = WORKER.call(validate, rows, rules, key)
+    verdict.failures |= failures
+    verdict.results.append(results)

@@ -4,6 +4,7 @@ The stock page loads its scripts and styles from five CDNs, so only its sections
 """
 
 import json
+import pickle
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,12 +14,13 @@ from gazehouse.store.atomic import write_atomically
 from gazehouse.timestamps import now
 
 
-def write_page(home: Home, name: str, results: list[Any], *, is_blocking: bool) -> None:
+def write_page(home: Home, name: str, packed: list[bytes], *, is_blocking: bool) -> None:
     """Replace a suite's page, and its line in the index."""
     from great_expectations import RunIdentifier
     from great_expectations.core import ExpectationSuiteValidationResult
     from great_expectations.render.renderer import ValidationResultsPageRenderer
 
+    results = [result for each in packed for result in pickle.loads(each)]
     met = sum(bool(result.success) for result in results)
     validation = ExpectationSuiteValidationResult(
         success=met == len(results),

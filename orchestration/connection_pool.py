@@ -5,6 +5,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ class _PooledConnection(sqlite3.Connection):
     def __init__(self, path: Path, options: dict[str, Any], idle: list["_PooledConnection"]) -> None:
         super().__init__(path, **{**options, "check_same_thread": False})
         self._cursors, self._idle = list[sqlite3.Cursor](), idle
+        # With a write-ahead log, a power cut can then lose the last events, but damages nothing.
+        self.execute("PRAGMA synchronous = NORMAL")
 
     def cursor(self, *arguments: Any, **options: Any) -> Any:
         self._cursors.append(super().cursor(*arguments, **options))
@@ -38,10 +41,11 @@ def pooled_connections(home: Home) -> Iterator[None]:
     since Dagster opens a second within a transaction, and closing that would roll the first back.
     """
     logs, idle = home.dagster.resolve() / "history/runs", defaultdict[int, list[_PooledConnection]](list)
+    resolved = cache(lambda name: Path(name).resolve())
 
     def connect(_dialect: object, _record: object, arguments: list[str], options: dict[str, Any]) -> Any:
         # Windows could not erase or prune a log that is open.
-        if os.name == "nt" or not arguments or (path := Path(arguments[0]).resolve()).parent != logs:
+        if os.name == "nt" or not arguments or (path := resolved(arguments[0])).parent != logs:
             return None
         try:
             own = idle[path.stat().st_ino]  # `erase_history` replaces the files

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from assets.graph import JOB_ASSETS, JOB_STEPS, STEPS
 from assets.run import Rerun, Run
+from expectations.worker import WORKER
 from gazehouse.home import Home
 from orchestration.erasure import finish_erasure
 from orchestration.history import own_run
@@ -48,6 +49,8 @@ class WarehouseResource(dg.ConfigurableResource[Run]):
         job = next(
             (job for job in ("nightly", "ingest") if JOB_ASSETS[job] <= assets and not is_narrowed), None
         )
+        if job:
+            WORKER.start()
         with (
             own_run(context.instance, home, context.run.run_id),
             Run(home, rerun, job, finish_erasure) as run,

@@ -6,11 +6,11 @@ whatever does not depend on the ratings, so a thousand shuffles cost a few matri
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from gazehouse.evaluation.players import Array, player_weights
+from gazehouse.evaluation.players import Array, player_means, player_weights
 from gazehouse.vai.fitted import Scaling, Scorer, gaussian_kernel
 
 PENALTIES = np.array([10, 3, 1, 0.3])
@@ -137,3 +137,16 @@ def choose(designs: Sequence[Design], skill: Array) -> tuple[int, list[int]]:
     excess = errors - errors[errors.mean(axis=1).argmin()]
     noise = excess.std(axis=1) / np.sqrt(max(1, len(skill) - 1))
     return int((excess.mean(axis=1) <= noise + 1e-9 * errors.mean()).argmax()), penalties.tolist()
+
+
+class Fit(NamedTuple):
+    chosen: Scorer
+    offered: list[Scorer]
+    """Every candidate, at its own best penalty."""
+
+
+def fit_best(features: Array, mmr: Array, players: Array, roles: Array, core: int) -> Fit:
+    designs, skill = designs_of(features, players, roles, core), player_means(mmr, players)
+    chosen, penalties = choose(designs, skill)
+    offered = [design.fit(skill, penalty) for design, penalty in zip(designs, penalties, strict=True)]
+    return Fit(offered[chosen], offered)

@@ -1,4 +1,4 @@
-"""The VAI's model as a scikit-learn estimator. It is slow to import, so scoring does without it."""
+"""The VAI's model as a scikit-learn estimator. It is slow to import, so the pipeline does without it."""
 
 from typing import Any, Self
 
@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from gazehouse.evaluation.players import Array, player_means
-from gazehouse.vai.candidates import choose, designs_of
+from gazehouse.evaluation.players import Array
+from gazehouse.vai.candidates import fit_best
 
 
 class VaiRegressor(RegressorMixin, BaseEstimator):
@@ -28,13 +28,7 @@ class VaiRegressor(RegressorMixin, BaseEstimator):
         features, mmr = validate_data(self, X, y, dtype=float, y_numeric=True, ensure_all_finite="allow-nan")
         groups = np.arange(len(mmr)) if players is None else np.asarray(players)
         core = self.core_features or features.shape[1]
-        designs = designs_of(features, groups, _roles(roles, len(mmr)), core)
-        skill = player_means(mmr, groups)
-        chosen, penalties = choose(designs, skill)
-        self.scorers_ = [
-            design.fit(skill, penalty) for design, penalty in zip(designs, penalties, strict=True)
-        ]
-        self.scorer_ = self.scorers_[chosen]
+        self.scorer_, self.scorers_ = fit_best(features, mmr, groups, _roles(roles, len(mmr)), core)
         return self
 
     def predict(self, X: ArrayLike, roles: ArrayLike | None = None) -> Array:

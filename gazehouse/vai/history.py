@@ -2,6 +2,7 @@
 
 import polars as pl
 from pydantic import BaseModel
+from threadpoolctl import threadpool_limits
 
 from gazehouse.fingerprints import fingerprint
 from gazehouse.settings.models import ModelSettings
@@ -11,6 +12,7 @@ from gazehouse.store.lake import Lake
 from gazehouse.tables.vai import VAI_MODELS
 from gazehouse.vai.fitted import Model, Summary
 from gazehouse.vai.matches import TrainingMatches
+from gazehouse.vai.training import train
 
 _CURRENT, _HISTORY = "models/current", "models/history"
 
@@ -32,10 +34,6 @@ def update_model(
     remove_abandoned(lake.root / "models")
     model = stored_model(lake)
     if force or model is None or model.summary.model_id != model_id:
-        from threadpoolctl import threadpool_limits
-
-        from gazehouse.vai.training import train
-
         # The matrices are small, and one thread sums in the same order on every run.
         with threadpool_limits(1):
             model = train(data, settings, model_id)

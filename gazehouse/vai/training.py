@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
-from sklearn import config_context
 
 from gazehouse.evaluation.held_out import Split, baseline_predictions, held_out_predictions, player_folds
 from gazehouse.evaluation.permutations import smallest_p
@@ -14,7 +13,7 @@ from gazehouse.evaluation.scores import mae
 from gazehouse.evaluation.set_up import set_up_predictions
 from gazehouse.settings.models import ModelSettings
 from gazehouse.timestamps import now
-from gazehouse.vai.estimator import VaiRegressor
+from gazehouse.vai.candidates import Fit, fit_best
 from gazehouse.vai.fitted import CurvePoint, Model, Scorer, Summary
 from gazehouse.vai.intervals import half_widths
 from gazehouse.vai.learning_curve import curve_splits, players_needed
@@ -36,11 +35,8 @@ class HeldOut:
     folds: list[Split]
 
 
-def fit_rows(data: TrainingMatches, rows: Array | slice = slice(None)) -> VaiRegressor:
-    with config_context(assume_finite=True):
-        return VaiRegressor(CORE_FEATURES).fit(
-            data.features[rows], data.mmr[rows], data.players[rows], data.roles[rows]
-        )
+def fit_rows(data: TrainingMatches, rows: Array | slice = slice(None)) -> Fit:
+    return fit_best(data.features[rows], data.mmr[rows], data.players[rows], data.roles[rows], CORE_FEATURES)
 
 
 def _mae(data: TrainingMatches, predicted: Array, rows: Array | slice = slice(None)) -> float:
@@ -54,13 +50,13 @@ def hold_out(data: TrainingMatches, seed: int) -> HeldOut:
     def predict(_: Array, test: Array, scorer: Scorer) -> Array:
         return scorer.predict(data.features[test], data.roles[test])
 
-    offered = [{scorer.candidate: scorer for scorer in fit.scorers_} for fit in fits]
+    offered = [{scorer.candidate: scorer for scorer in fit.offered} for fit in fits]
     by_candidate = {
         name: held_out_predictions(predict, folds, [fold[name] for fold in offered])
         for name in offered[0]
         if all(name in fold for fold in offered)
     }
-    chosen, baseline = [fit.scorer_ for fit in fits], baseline_predictions(data.mmr, data.players, folds)
+    chosen, baseline = [fit.chosen for fit in fits], baseline_predictions(data.mmr, data.players, folds)
     return HeldOut(held_out_predictions(predict, folds, chosen), baseline, by_candidate, chosen, folds)
 
 
@@ -77,7 +73,7 @@ def train(data: TrainingMatches, settings: ModelSettings, model_id: str) -> Mode
     figures: dict[str, Any] = {}
     parts: dict[str, Any] = {}
     if players >= 2:
-        held_out, final = hold_out(data, settings.seed), fit_rows(data).scorer_
+        held_out, final = hold_out(data, settings.seed), fit_rows(data).chosen
         evidence = gather_evidence(data, held_out, settings)
         lift = player_means(held_out.predicted - held_out.baseline, data.players)
         figures = asdict(evidence) | {
@@ -127,7 +123,7 @@ def train(data: TrainingMatches, settings: ModelSettings, model_id: str) -> Mode
 
 def _learning_curve(data: TrainingMatches, held_out: HeldOut, seed: int) -> Iterator[CurvePoint]:
     def errors(train: Array, test: Array) -> tuple[float, float]:
-        scorer = fit_rows(data, train).scorer_
+        scorer = fit_rows(data, train).chosen
         predicted = scorer.predict(data.features[test], data.roles[test])
         return _mae(data, predicted, test), _mae(data, np.array(scorer.training_mean), test)
 

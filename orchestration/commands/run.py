@@ -1,13 +1,12 @@
 """`gazehouse ingest`, `run` and `study`: the Dagster jobs, executed in this process."""
 
-import atexit
 import contextlib
-import gc
 import re
 from collections.abc import Sequence
 from typing import Any
 
 from assets.idle import is_idle
+from expectations.worker import WORKER
 from gazehouse.errors import DISK_FULL_ADVICE, UserError
 from gazehouse.home import Home
 from gazehouse.store.status import INTERRUPTED
@@ -84,7 +83,8 @@ def run_studies(home: Home, name: str | None, force: bool) -> None:
 
 def execute(home: Home, job_name: str, assets: Sequence[str] = (), **rerun: Any) -> None:
     """Run a job, or some of its assets, and raise the cause if it fails."""
-    _collect_garbage_seldom()
+    if job_name != "fetch":
+        WORKER.start()
     import dagster as dg
 
     from orchestration.instance import open_instance
@@ -115,9 +115,3 @@ def execute(home: Home, job_name: str, assets: Sequence[str] = (), **rerun: Any)
         if event.is_resource_init_failure and not home.is_on_full_disk():
             raise UserError(f"the run could not start; `gazehouse ui` has the log of run {result.run_id}")
     raise UserError(DISK_FULL_ADVICE if home.is_on_full_disk() else INTERRUPTED)
-
-
-def _collect_garbage_seldom() -> None:
-    """The imports make a million lasting objects, which Python would search again and again, and at exit."""
-    gc.set_threshold(100_000, 50)
-    atexit.register(gc.freeze)

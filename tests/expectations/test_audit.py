@@ -7,6 +7,7 @@ import pytest
 
 from expectations.audit import audit, warn
 from expectations.rules import IDENTITIES, WARNINGS
+from expectations.worker import WORKER
 from gazehouse.home import Home
 from gazehouse.store.warehouse import Warehouse
 from gazehouse.tables.catalog import TABLES
@@ -93,6 +94,7 @@ def test_poor_data_only_warns_and_the_data_docs_name_nobody(warehouse, table, ch
         if words in name
     )
     assert "simulated-" in keys[0] and warehouse.database.states()[table].is_audited
+    WORKER.finish()
     page = (warehouse.home.data_docs / f"{table}_warnings.html").read_text("utf-8")
     assert (words in page, "simulated-" in page, "http" in page.replace("http-equiv", "")) == (
         True,
