@@ -95,6 +95,8 @@ def _check_rules(database: Database, rules: Sequence[Rule], these: str, verdict:
 
 
 def _validate(rows: pl.DataFrame, rules: list[ColumnRule], key: list[str], verdict: Verdict) -> None:
-    failures, results = WORKER.call(validate, rows, rules, key)
+    # Text as categories makes the big tables' checks several times quicker.
+    rows = rows.with_columns(pl.col(pl.String).cast(pl.Categorical) if rows.height > 10_000 else [])
+    failures, results = WORKER.call(validate, rows.to_pandas(), rules, key)
     verdict.failures |= failures
     verdict.results.append(results)

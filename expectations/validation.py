@@ -5,24 +5,16 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-import polars as pl
-
 from expectations.rules import ColumnRule
 
 
-def validate(
-    rows: pl.DataFrame, rules: Sequence[ColumnRule], key: list[str]
-) -> tuple[dict[str, list[str]], bytes]:
-    """The offending keys by the expectation that they failed, and the results, packed for `write_page`."""
+def validate(rows: Any, rules: Sequence[ColumnRule], key: list[str]) -> tuple[dict[str, list[str]], bytes]:
+    """Of a pandas frame: the offending keys by the expectation that they failed, and the results, packed for `write_page`."""
     import great_expectations as gx
 
     from expectations.cached import expectation_class
 
-    # Text as categories makes the big tables' checks several times quicker.
-    frame = rows.with_columns(
-        pl.col(pl.String).cast(pl.Categorical) if rows.height > 10_000 else []
-    ).to_pandas()
-    batch = batch_definition().get_batch({"dataframe": frame})
+    batch = batch_definition().get_batch({"dataframe": rows})
     expectations = [expectation_class(name)(description=text, **arguments) for text, name, arguments in rules]
     # No values go into the results, since the Data Docs made from them would then name players.
     counts_only = {"result_format": "BASIC", "partial_unexpected_count": 0}

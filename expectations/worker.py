@@ -86,7 +86,7 @@ class Worker:
 
 
 def _send(message: object, stream: Any) -> None:
-    pickle.dump(message, stream)
+    pickle.dump(message, stream, pickle.HIGHEST_PROTOCOL)
     stream.flush()
 
 

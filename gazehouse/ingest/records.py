@@ -15,6 +15,10 @@ Place = tuple[str, str]
 """An inbox, and a path relative to it."""
 
 
+class _Numerous(BaseModel, cache_strings="keys"):
+    """Pydantic's cache of values would outlive these, and keep hundreds of megabytes from being freed."""
+
+
 class Samples(BaseModel):
     """A recording's immutable Parquet file, and what came with it from the export."""
 
@@ -31,7 +35,7 @@ class Samples(BaseModel):
     facts: Facts
 
 
-class StoredGame(BaseModel):
+class StoredGame(_Numerous):
     inbox: str
     path: str
     game: Game
@@ -73,7 +77,7 @@ class Source(BaseModel):
         return {name_key(self.name or ""), str(self.number)}
 
 
-class Export(BaseModel):
+class Export(_Numerous):
     """One recording as Tobii made it, however many files hold it and matches it is cut into."""
 
     export_id: str
@@ -107,7 +111,7 @@ class SeenFile(BaseModel):
         return self.inbox, self.path
 
 
-class Ledger(BaseModel):
+class Ledger(_Numerous):
     files: list[SeenFile] = []
     verified: dict[str, int] = {}
     """The modification time that each samples file had when its checksum was last right."""
