@@ -6,15 +6,14 @@ A kill before the erasure was stored has changed nothing, and `forget` is then r
 
 import contextlib
 import io
-import multiprocessing
 import random
 import shutil
 import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
-from benchmarks.kills import PRELOADED
+from benchmarks.kills import seconds_until_killed
 from gazehouse.home import Home
 from gazehouse.simulate.cohort import Cohort
 from gazehouse.simulate.homes import write_cohort
@@ -48,20 +47,12 @@ def others_rows(home: Home) -> dict[str, list]:
 
 
 def main(count: int, seed: int) -> None:
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([*PRELOADED, "orchestration.commands.forget"])
     chance, repeated = random.Random(seed), 0
     with tempfile.TemporaryDirectory() as name:
         home, kept = Home(Path(name) / "home"), Path(name) / "kept"
 
         def run(*arguments: str, kill_after_s: float | None = None) -> float:
-            (process := context.Process(target=command, args=(home, *arguments))).start()
-            start = time.perf_counter()
-            process.join(kill_after_s)
-            process.kill()
-            process.join()
-            assert kill_after_s is not None or process.exitcode == 0, f"{arguments} failed"
-            return time.perf_counter() - start
+            return seconds_until_killed(partial(command, home, *arguments), kill_after_s)
 
         write_cohort(home, Cohort(players=4, matches=1, minutes=5.5, seed=seed))
         run("run")

@@ -1,7 +1,7 @@
 """`kill -9` at random points of a night: `python -m benchmarks.kills [COUNT] [SEED]`.
 
 After each, the published warehouse must be the old or the new one, and the next run must give the
-tables and pages of an undisturbed one. Runs are forked with their libraries loaded, so that the
+tables and pages of an undisturbed one. The clock starts once the libraries are loaded, so that the
 kills land in the work and not in the imports.
 """
 
@@ -12,38 +12,47 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from multiprocessing.synchronize import Event
 from pathlib import Path
 
+from expectations.worker import WORKER
 from gazehouse.home import Home
 from gazehouse.simulate.cohort import Cohort
 from gazehouse.simulate.homes import write_cohort
 from orchestration.commands.run import execute
 from tests.snapshots import snapshot
 
-PRELOADED = [
-    "orchestration.jobs",
-    "great_expectations",
-    "great_expectations.render.view",
-    "sklearn.kernel_ridge",
-    "__main__",
-]
+CONTEXT = multiprocessing.get_context("forkserver")
+CONTEXT.set_forkserver_preload(["orchestration.jobs", "orchestration.commands.forget", "__main__"])
+
+
+def _when_ready(ready: Event, work: Callable[[], object]) -> None:
+    WORKER.call(int)
+    ready.set()
+    work()
+
+
+def seconds_until_killed(work: Callable[[], object], kill_after_s: float | None) -> float:
+    """Without a time, it must end by itself, and succeed."""
+    (process := CONTEXT.Process(target=_when_ready, args=(ready := CONTEXT.Event(), work))).start()
+    ready.wait()
+    start = time.perf_counter()
+    process.join(kill_after_s)
+    process.kill()
+    process.join()
+    assert kill_after_s is not None or process.exitcode == 0, f"{work} failed"
+    return time.perf_counter() - start
 
 
 def main(count: int, seed: int) -> None:
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(PRELOADED)
     chance, outcomes = random.Random(seed), Counter()
     with tempfile.TemporaryDirectory() as name:
         home, kept = Home(Path(name) / "home"), Path(name) / "kept"
 
         def night(kill_after_s: float | None = None) -> float:
-            (run := context.Process(target=execute, args=(home, "nightly"))).start()
-            start = time.perf_counter()
-            run.join(kill_after_s)
-            run.kill()
-            run.join()
-            assert kill_after_s is not None or run.exitcode == 0, "the next run failed"
-            return time.perf_counter() - start
+            return seconds_until_killed(partial(execute, home, "nightly"), kill_after_s)
 
         def pages() -> set[Path]:
             return {path.relative_to(home.reports) for path in home.reports.rglob("*.html")}

@@ -6,10 +6,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
+import psutil
 
 from gazehouse.home import Home
 from gazehouse.simulate.cohort import Cohort
@@ -46,16 +49,18 @@ def median_seconds(work: Callable[[], object], repeats: int = 9) -> float:
 
 
 def cost_of(command: list[str]) -> Cost:
-    """A command's wall time and peak memory. It is started by a small process, whose memory it would otherwise inherit."""
-    launcher = (
-        "import resource,subprocess,sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)"
-    )
-    report = "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    start = time.perf_counter()
-    peak_kb = subprocess.run(
-        [sys.executable, "-Sc", f"{launcher}; {report}", *command], check=True, stdout=subprocess.PIPE
-    ).stdout
-    return Cost(time.perf_counter() - start, int(peak_kb) / 1024)
+    """A command's wall time, and the peak memory of all its processes together, read ten times a second."""
+    start, peak = time.perf_counter(), 0
+    with psutil.Popen(command, stdout=subprocess.DEVNULL) as process, ThreadPoolExecutor(1) as thread:
+        ended = thread.submit(lambda: (process.wait(), time.perf_counter()))
+        while not wait([ended], timeout=0.1).done:
+            with suppress(psutil.NoSuchProcess):
+                family = (process, *process.children(recursive=True))
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+    exit_code, end = ended.result()
+    if exit_code:
+        raise subprocess.CalledProcessError(exit_code, command)
+    return Cost(end - start, peak / 2**20)
 
 
 def gazehouse(home: Home, *arguments: str) -> Cost:
