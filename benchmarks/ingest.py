@@ -19,15 +19,16 @@ from benchmarks.measure import (
 from gazehouse.home import Home
 
 FEW = 5
-REPEATS = 3
+REPEATS = 5
 
 
 def ingest(source: Home, exports: list[Path], folder: Path) -> tuple[Home, Cost]:
     """Into a new home, with their game logs."""
     home = Home(folder / "home")
     shutil.rmtree(home.root, ignore_errors=True)
-    for station in {export.parent for export in exports}:
-        shutil.copytree(station, home.inbox / station.name, copy_function=os.link)
+    for station in {export.parent.name for export in exports}:
+        for folder_name in (station, f"game-logs/{station}"):
+            shutil.copytree(source.inbox / folder_name, home.inbox / folder_name, copy_function=os.link)
     shutil.copy(source.root / "players.csv", home.root)
     return home, gazehouse(home, "ingest")
 

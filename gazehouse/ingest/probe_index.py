@@ -55,8 +55,12 @@ class ProbeIndex:
             self._sort()
         near = np.empty((0, 4))
         if self._cells.size:
-            cells = np.unique(_cells(points))
-            first, end = (self._cells.searchsorted(cells, side) for side in ("left", "right"))
+            cells = np.sort(_cells(points))
+            first = self._cells.searchsorted(cells)
+            is_filled = (self._cells.take(first, mode="clip") == cells) & (
+                np.diff(cells, prepend=cells[:1] - 1) > 0
+            )
+            first, end = first[is_filled], self._cells.searchsorted(cells[is_filled], "right")
             counts = end - first
             near = self._rows[np.repeat(end - counts.cumsum(), counts) + np.arange(counts.sum())]
         hit = np.unique(near[distances(near[:, :3], points) <= TOLERANCE_PX, 3]).astype(int).tolist()
@@ -75,6 +79,8 @@ class ProbeIndex:
         rows = self._numbered(list(range(self._sorted_count, len(self._ids))))
         own = _cells(rows[:, :3])
         cells, filed = [self._cells, own], [self._rows, rows]
+        is_near_edge = _cells(rows[:, :3] - _TOLERANCE) != _cells(rows[:, :3] + _TOLERANCE)
+        rows, own = rows[is_near_edge], own[is_near_edge]
         for signs in product((-1, 1), repeat=3):
             corner = _cells(rows[:, :3] + _TOLERANCE * signs)
             fresh = corner != own

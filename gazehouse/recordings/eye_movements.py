@@ -77,17 +77,23 @@ def find_fixations(
     plan: Plan, source: Lake | pl.DataFrame, settings: Settings, *, applies_quality_rules: bool = True
 ) -> pl.DataFrame:
     """Each with its area. Without the rules, off-screen gaze stays, and only a break in play ends a span."""
-    screen = plan.screen
     samples = play_samples(plan, source, POSITION if settings.fixations.filter == "adaptive" else None)
     if applies_quality_rules:
-        fixations = detect_fixations(clean(samples, screen, settings.quality), screen, settings.fixations)
+        return _fixations_in(clean(samples, plan.screen, settings.quality), plan, settings)
+    samples = samples.cast({"part": pl.UInt32}).rename({"part": "span"})
+    return _fixations_in(samples, plan, settings, is_clean=False)
+
+
+def _fixations_in(
+    samples: pl.DataFrame, plan: Plan, settings: Settings, *, is_clean: bool = True
+) -> pl.DataFrame:
+    screen = plan.screen
+    fixations = detect_fixations(samples, screen, settings.fixations)
+    if is_clean:
         # Filling a gap from each eye can step just outside the screen.
         fixations = fixations.with_columns(
             pl.col("x_px").clip(0, screen.width_px), pl.col("y_px").clip(0, screen.height_px)
         )
-    else:
-        samples = samples.cast({"part": pl.UInt32}).rename({"part": "span"})
-        fixations = detect_fixations(samples, screen, settings.fixations)
     boxes = hud_boxes(screen.width_px, screen.height_px, plan.set_up, settings.layouts)
     fixations = assign_areas(fixations, boxes, screen, settings.areas.margin_deg)
     clock_s = pl.Series(plan.clock.to_clock_s(fixations["start_ms"]).round(3)) if plan.clock else None
@@ -101,11 +107,11 @@ def find_eye_movements(
         source = source.read_samples(
             plan.samples_file, [*POSITION, "pupil_mm"] if settings.fixations.filter == "adaptive" else None
         )
-    fixations = find_fixations(plan, source.drop("pupil_mm", strict=False), settings)
+    played = play_samples(plan, source)
+    kept = clean(played.drop("pupil_mm", strict=False), plan.screen, settings.quality)
+    fixations = _fixations_in(kept, plan, settings)
     saccades = find_saccades(fixations, plan.screen).with_columns(recording_id=pl.lit(plan.recording_id))
     boxes = hud_boxes(plan.screen.width_px, plan.screen.height_px, plan.set_up, settings.layouts)
-    played = play_samples(plan, source)
-    kept = clean(played.select(*POSITION, "part"), plan.screen, settings.quality)
     lost = lost_areas(kept, boxes, plan.screen, settings.quality.max_minimap_loss_share)
     withheld = withheld_rows(plan.recording_id, areas_in_doubt(plan, fixations, settings), lost)
     tables = {FIXATIONS.name: fixations, SACCADES.name: saccades, WITHHELD_AREAS.name: withheld}
