@@ -14,7 +14,7 @@ MAX_THREADS = 4
 @contextmanager
 def open_executor(dask_scheduler: str | None = None) -> Iterator[Executor]:
     if not dask_scheduler:
-        threads = ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1))
+        threads = ThreadPoolExecutor(min(MAX_THREADS, (os.cpu_count() or 1) + 1))  # one waits for the disk
         try:
             yield threads
         finally:
