@@ -23,7 +23,7 @@ test-wheel: | $(BIN)/python
 test-windows:
 	rm -rf .wine/prefix/drive_c/demo
 	tests/wine.sh -m orchestration demo --home 'C:\demo\Zoë at home'
-	tests/wine.sh -m pytest tests/store tests/expectations/test_worker.py tests/ingest/test_loading.py tests/ingest/test_erasing.py \
+	tests/wine.sh -m pytest tests/store tests/test_processes.py tests/ingest/test_loading.py tests/ingest/test_erasing.py \
 		$(patsubst %,tests/orchestration/test_%.py,faults history instance listen schedules sql)
 
 benchmarks: .venv/installed

@@ -11,7 +11,7 @@ import dagster as dg
 from assets.idle import home_fingerprint, inputs_fingerprint
 from assets.logs import ProgressLog, say
 from expectations.audit import audit
-from expectations.worker import WORKER
+from expectations.validation import WORKER
 from gazehouse.errors import DISK_FULL_ADVICE, UserError, describe_os_error, is_disk_full
 from gazehouse.home import Home
 from gazehouse.ingest.migration import migrate

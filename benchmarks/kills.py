@@ -17,7 +17,7 @@ from functools import partial
 from multiprocessing.synchronize import Event
 from pathlib import Path
 
-from expectations.worker import WORKER
+from expectations.validation import WORKER
 from gazehouse.home import Home
 from gazehouse.simulate.cohort import Cohort
 from gazehouse.simulate.homes import write_cohort

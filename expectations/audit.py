@@ -8,8 +8,7 @@ import polars as pl
 
 from expectations.data_docs import write_page
 from expectations.rules import IDENTITIES, WARNINGS, ColumnRule, Rule, column_rules
-from expectations.validation import validate
-from expectations.worker import WORKER
+from expectations.validation import WORKER, validate
 from gazehouse.home import Home
 from gazehouse.store.database import Database, among
 from gazehouse.tables.declaration import Table

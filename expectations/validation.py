@@ -1,11 +1,13 @@
 """Great Expectations' verdict on some rows. It is imported only where this runs, in the worker."""
 
+import atexit
 import pickle
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from expectations.rules import ColumnRule
+from gazehouse.processes import Worker
 
 
 def validate(rows: Any, rules: Sequence[ColumnRule], key: list[str]) -> tuple[dict[str, list[str]], bytes]:
@@ -40,3 +42,8 @@ def batch_definition() -> Any:
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
     rows = context.data_sources.add_pandas("working").add_dataframe_asset("rows")
     return rows.add_batch_definition_whole_dataframe("batch")
+
+
+WORKER = Worker(batch_definition)
+"""A process of its own, so that a run waits neither for the import nor for the Data Docs. Start it early."""
+atexit.register(WORKER.stop)

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from assets.graph import JOB_ASSETS, JOB_STEPS, STEPS
 from assets.run import Rerun, Run
-from expectations.worker import WORKER
+from expectations.validation import WORKER
 from gazehouse.home import Home
 from orchestration.erasure import finish_erasure
 from orchestration.history import own_run

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from assets.idle import is_idle
-from expectations.worker import WORKER
+from expectations.validation import WORKER
 from gazehouse.errors import DISK_FULL_ADVICE, UserError
 from gazehouse.home import Home
 from gazehouse.store.status import INTERRUPTED

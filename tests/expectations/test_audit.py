@@ -7,7 +7,7 @@ import pytest
 
 from expectations.audit import audit, warn
 from expectations.rules import IDENTITIES, WARNINGS
-from expectations.worker import WORKER
+from expectations.validation import WORKER
 from gazehouse.home import Home
 from gazehouse.store.warehouse import Warehouse
 from gazehouse.tables.catalog import TABLES

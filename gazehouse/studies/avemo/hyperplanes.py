@@ -12,6 +12,8 @@ from gazehouse.evaluation.held_out import player_folds
 from gazehouse.evaluation.permutations import class_shuffles, permutation_test, shuffled_accuracy
 from gazehouse.evaluation.players import Array, median_split
 from gazehouse.evaluation.scores import Row, score_row, sentences, smallest_p_note
+from gazehouse.processes import open_workers
+from gazehouse.settings.avemo import HyperplaneSettings
 from gazehouse.studies.avemo.matches import MetricMatches, metric_matches
 from gazehouse.studies.avemo.planes import Planes, error_measures
 from gazehouse.studies.avemo.search import Choice, Outcome, Search, method_of, order_by, search_both_methods
@@ -87,24 +89,34 @@ def _shuffled_accuracies(
 ) -> list[pl.DataFrame]:
     """Each method's nested balanced accuracy, for each other way of giving the classes to the players of a team."""
     settings, seed = cohort.settings.hyperplanes, cohort.settings.models.seed
-
-    def accuracies(signs: Array) -> pl.DataFrame:
-        shuffled, found = replace(search, signs=signs), {}
-        for outcome in (outcome for outcome in outcomes if outcome.is_held_out):
-            choices = shuffled.nested(method_of(outcome.model, settings.c), settings.inner_folds)
-            predictions = (
-                choice.plane.decisions(search.values[test])[0] > 0
-                for choice, (_, test) in zip(choices, search.folds, strict=True)
-            )
-            observed = float(outcome.headline["balanced_accuracy"])
-            found[outcome.model] = [
-                shuffled_accuracy(observed, signs > 0, search.players, search.folds, predictions)
-            ]
-        return pl.DataFrame(found)
-
+    observed = {
+        each.model: float(each.headline["balanced_accuracy"]) for each in outcomes if each.is_held_out
+    }
     shuffles = class_shuffles(search.signs, search.players, settings.permutations, seed, teams)
-    listed = cohort.progress(shuffles, len(shuffles), "Shuffling the classes")
-    return [cohort.trial(signs.tolist(), partial(accuracies, signs)) for signs in listed]
+    # The arrays are so small that threads would only wait for one another.
+    with open_workers() as call:
+        computes = {
+            tuple(signs.tolist()): partial(
+                call, _accuracies, replace(search, signs=signs), observed, settings
+            )
+            for signs in shuffles
+        }
+        return cohort.trials("Shuffling the classes", computes)
+
+
+@threadpool_limits.wrap(1)
+def _accuracies(search: Search, observed: Mapping[str, float], settings: HyperplaneSettings) -> pl.DataFrame:
+    found = {}
+    for model, accuracy in observed.items():
+        choices = search.nested(method_of(model, settings.c), settings.inner_folds)
+        predictions = (
+            choice.plane.decisions(search.values[test])[0] > 0
+            for choice, (_, test) in zip(choices, search.folds, strict=True)
+        )
+        found[model] = [
+            shuffled_accuracy(accuracy, search.signs > 0, search.players, search.folds, predictions)
+        ]
+    return pl.DataFrame(found)
 
 
 def _scores(

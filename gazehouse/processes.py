@@ -1,18 +1,16 @@
-"""The process that Great Expectations runs in, so that a run need not wait for its import or its Data Docs.
+"""Calling functions in another process, for work that Python's threads cannot share.
 
-It lasts as long as this one: it ends when its input closes, as after a kill. The standard library's pools
-outlive a kill, and run the main script again.
+The standard library's pools outlive a kill, and run the main script again. A `Worker` ends when its input closes.
 """
 
-import atexit
 import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Callable
-from contextlib import suppress
-from importlib import import_module
-from threading import RLock
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from threading import RLock, get_ident
 from typing import Any, TypeVar
 
 from gazehouse.errors import UserError
@@ -22,16 +20,17 @@ Result = TypeVar("Result")
 
 
 class Worker:
-    def __init__(self) -> None:
+    """`prepare` runs there as soon as it starts."""
+
+    def __init__(self, prepare: Callable[[], object] = int) -> None:
+        self._prepare, self._is_busy, self._lock = prepare, False, RLock()
         self._process: Any = None
-        self._is_busy, self._lock = False, RLock()
-        atexit.register(self._stop)
 
     def start(self) -> None:
-        """Unless it is running. It takes seconds to be ready, so the sooner the better."""
+        """Unless it is running."""
         with self._lock:
             if self._process is None or self._process.poll() is not None:
-                self._stop()
+                self.stop()
                 self._process = subprocess.Popen(
                     [sys.executable, "-P", "-m", __name__],
                     stdin=subprocess.PIPE,
@@ -39,6 +38,7 @@ class Worker:
                     stderr=subprocess.DEVNULL,
                     env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
                 )
+                self._transfer(lambda: _send(self._prepare, self._process.stdin))
 
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
         with self._lock:
@@ -70,19 +70,29 @@ class Worker:
         try:
             return action()
         except BaseException as error:
-            self._stop()
+            self.stop()
             if isinstance(error, EOFError | OSError | pickle.UnpicklingError):
-                cause = (
-                    "the process that checks the tables was stopped, perhaps for lack of memory; run again"
-                )
-                raise UserError(cause) from error
+                raise UserError(
+                    "a worker process was stopped, perhaps for lack of memory; run again"
+                ) from error
             raise
 
-    def _stop(self) -> None:
+    def stop(self) -> None:
         if self._process:
             process, self._process, self._is_busy = self._process, None, False
             with suppress(OSError), process:
                 process.kill()
+
+
+@contextmanager
+def open_workers() -> Iterator[Callable[..., Any]]:
+    """Gives a `call` that runs in a worker of the calling thread's own."""
+    workers = defaultdict[int, Worker](Worker)
+    try:
+        yield lambda function, *arguments: workers[get_ident()].call(function, *arguments)
+    finally:
+        for worker in workers.values():
+            worker.stop()
 
 
 def _send(message: object, stream: Any) -> None:
@@ -93,7 +103,7 @@ def _send(message: object, stream: Any) -> None:
 def _serve() -> None:
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     with suppress(Exception):  # the first call meets it again, and reports it
-        import_module("expectations.validation").batch_definition()
+        pickle.load(sys.stdin.buffer)()
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         function, arguments = pickle.load(sys.stdin.buffer)
         try:
@@ -102,8 +112,6 @@ def _serve() -> None:
             reply = None, error
         _send(reply, replies)
 
-
-WORKER = Worker()
 
 if __name__ == "__main__":
     run_tuned(_serve)

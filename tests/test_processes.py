@@ -5,7 +5,7 @@ import sys
 import psutil
 import pytest
 
-from expectations.worker import WORKER
+from expectations.validation import WORKER
 from gazehouse.errors import UserError
 
 
@@ -18,13 +18,13 @@ def test_an_error_that_nobody_waited_for_is_raised_next_and_only_once(tmp_path):
 
 def test_a_worker_that_dies_is_named_as_the_cause_and_replaced():
     first = WORKER.call(os.getpid)
-    with pytest.raises(UserError, match="checks the tables was stopped"):
+    with pytest.raises(UserError, match="worker process was stopped"):
         WORKER.call(os._exit, 1)
     assert WORKER.call(os.getpid) not in (first, os.getpid())
 
 
 def test_it_ends_with_a_run_that_is_killed():
-    script = "import os; from expectations.worker import WORKER; print(WORKER.call(os.getpid), flush=True); input()"
+    script = "import os; from expectations.validation import WORKER; print(WORKER.call(os.getpid), flush=True); input()"
     with subprocess.Popen(
         [sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as run:
