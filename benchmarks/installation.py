@@ -11,6 +11,8 @@ import sys
 import tempfile
 import time
 import urllib.request
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 CHECKOUT = Path(__file__).parents[1]
@@ -35,26 +37,30 @@ def requirement(source: str, folder: Path) -> str:
     return str(next(folder.glob("*.whl")))
 
 
-def assets_served(command: list[str | Path], folder: Path) -> int:
+@contextmanager
+def served(command: list[str | Path], folder: Path) -> Iterator[Callable[[str], dict]]:
+    """Start the UI, and give a function that asks it a GraphQL query."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    body = json.dumps({"query": "{ assetNodes { id } }"}).encode()
-    request = urllib.request.Request(
-        f"http://127.0.0.1:{port}/graphql", body, {"content-type": "application/json"}
-    )
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+    def ask(query: str) -> dict:
+        body, headers = json.dumps({"query": query}).encode(), {"content-type": "application/json"}
+        request = urllib.request.Request(f"http://127.0.0.1:{port}/graphql", body, headers)
+        with direct.open(request, timeout=60) as response:
+            return json.load(response)["data"]
+
     with subprocess.Popen(
         [*command, "--port", str(port)], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     ) as server:
         try:
             for _ in range(_STARTING_S):
-                try:
-                    with direct.open(request, timeout=30) as response:
-                        return len(json.load(response)["data"]["assetNodes"])
-                except OSError:
-                    time.sleep(1)
-            return 0
+                with suppress(OSError):
+                    ask("{ version }")
+                    break
+                time.sleep(1)
+            yield ask
         finally:
             server.terminate()
 
@@ -85,7 +91,8 @@ def main(source: str) -> None:
         assert (
             "Worth reviewing" in printed and (folder / "gazehouse-demo" / "reports" / "index.html").exists()
         ), printed
-        count = assets_served([programs / "gazehouse", "ui", "--home", "gazehouse-demo"], folder)
+        with served([programs / "gazehouse", "ui", "--home", "gazehouse-demo"], folder) as ask:
+            count = len(ask("{ assetNodes { id } }")["assetNodes"])
         assert count, "the UI served no assets"
         print(f"From the {source}: the demo ran in {took:.0f} s, and the UI served {count} assets.")
 

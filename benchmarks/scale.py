@@ -26,6 +26,7 @@ from gazehouse.simulate.cohort import Cohort
 from gazehouse.simulate.homes import write_cohort
 
 IMPORTS = "import dagster, duckdb, polars, great_expectations, sklearn.base"
+ONE_MATCH = Cohort(1, 1, 40, dialect="studio", is_full=True, has_logs=True)
 
 
 def add_night(home: Home, cohort: Cohort) -> None:
@@ -46,7 +47,7 @@ def night(folder: Path, count: int = 100) -> None:
         build_large_home(home, count)
     runs, imports = [], []
     for _ in range(5):
-        add_night(home, Cohort(1, 1, 40, dialect="studio", is_full=True, has_logs=True))
+        add_night(home, ONE_MATCH)
         runs.append(gazehouse(home, "run").seconds)
         imports.append(cost_of([sys.executable, "-c", IMPORTS]).seconds)
     run_s, import_s = map(statistics.median, (runs, imports))
