@@ -15,7 +15,7 @@ from gazehouse.home import Home
 _LAUNCH = """mutation { launchRun(executionParams: {selector: {
     repositoryLocationName: "gazehouse", repositoryName: "__repository__", jobName: "nightly"
 }}) { ... on LaunchRunSuccess { run { id } } } }"""
-_STATUS = '{ runOrError(runId: "%s") { ... on Run { status creationTime endTime } } }'
+_STATUS = '{ runOrError(runId: "%s") { ... on Run { status startTime endTime } } }'
 
 
 def launches(home: Home) -> None:
@@ -27,8 +27,11 @@ def launches(home: Home) -> None:
             while not (run := ask(_STATUS % run_id)["runOrError"])["endTime"]:
                 time.sleep(1)
             assert run["status"] == "SUCCESS", run
-            times.append(run["endTime"] - start)
-    print(f"one new match, launched in the UI: {statistics.median(times):.1f} s")
+            times.append((run["endTime"] - start, run["endTime"] - run["startTime"]))
+    whole_s, own_s = map(statistics.median, zip(*times, strict=True))
+    print(
+        f"one new match, launched in the UI: {whole_s:.1f} s, and {own_s:.1f} s after Dagster has started the run"
+    )
 
 
 def main(home: Home) -> None:

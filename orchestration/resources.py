@@ -10,6 +10,7 @@ from assets.graph import JOB_ASSETS, JOB_STEPS, STEPS
 from assets.run import Rerun, Run
 from expectations.validation import WORKER
 from gazehouse.home import Home
+from orchestration.connection_pool import pooled_connections
 from orchestration.erasure import finish_erasure
 from orchestration.history import own_run
 from orchestration.priority import LOW_PRIORITY, lower_priority
@@ -52,6 +53,7 @@ class WarehouseResource(dg.ConfigurableResource[Run]):
         if job:
             WORKER.start()
         with (
+            pooled_connections(home),  # a run from the UI or a schedule has not opened the instance itself
             own_run(context.instance, home, context.run.run_id),
             Run(home, rerun, job, finish_erasure) as run,
         ):
