@@ -18,6 +18,7 @@ from gazehouse.gaze.visits import find_visits
 from gazehouse.home import Home
 from gazehouse.settings import Settings
 from gazehouse.simulate import cohort as simulator
+from gazehouse.simulate.homes import write_cohort
 from gazehouse.simulate.metric_tables import SOLO_PLAY, draw_matches
 from gazehouse.simulate.tracker import Tracker
 from gazehouse.store.lake import Lake
@@ -63,7 +64,7 @@ def thesis() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder))
-        simulator.write_cohort(home, THESIS)
+        write_cohort(home, THESIS)
         (home.root / "gazehouse.toml").write_text(
             "[regression]\npermutations = 0\n[hyperplanes]\npermutations = 0\n"
         )

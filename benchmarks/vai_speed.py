@@ -14,8 +14,9 @@ import polars as pl
 from gazehouse.settings.models import ModelSettings
 from gazehouse.simulate.metric_tables import draw_matches
 from gazehouse.store.lake import Lake
-from gazehouse.tables.vai import MATCH_OPENINGS, OPENING_MINUTES
+from gazehouse.tables.vai import OPENING_MINUTES
 from gazehouse.vai.history import update_model
+from gazehouse.vai.matches import FEATURES
 from gazehouse.vai.scoring import scored_tables
 
 MATCHES_EACH = 20
@@ -37,7 +38,7 @@ def main() -> None:
             station=(pl.col("player_id").rle_id() % 2).cast(pl.String)
         )
         openings = matches.join(pl.DataFrame({"minutes": OPENING_MINUTES}), how="cross")
-        openings = openings.select(MATCH_OPENINGS.column_names)
+        openings = openings.select("recording_id", "minutes", *FEATURES)
         with tempfile.TemporaryDirectory() as folder:
             for night in (f"training and scoring (limit {limit} s)", "scoring with the stored model"):
                 with timed(f"{players} players, {matches.height:,} matches, {night}"):
