@@ -80,7 +80,7 @@ class Run(ExitStack):
 
     @cached_property
     def executor(self) -> Executor:
-        return self.enter_context(open_executor(self.settings.compute.dask_scheduler))
+        return self.enter_context(open_executor(self.settings.compute.dask_scheduler, waits_for_disk=True))
 
     @property
     def database(self) -> Database:

@@ -12,9 +12,10 @@ MAX_THREADS = 4
 
 
 @contextmanager
-def open_executor(dask_scheduler: str | None = None) -> Iterator[Executor]:
+def open_executor(dask_scheduler: str | None = None, *, waits_for_disk: bool = False) -> Iterator[Executor]:
+    """Work that `waits_for_disk` gets a thread more than there are cores."""
     if not dask_scheduler:
-        threads = ThreadPoolExecutor(min(MAX_THREADS, (os.cpu_count() or 1) + 1))  # one waits for the disk
+        threads = ThreadPoolExecutor(min(MAX_THREADS, (os.cpu_count() or 1) + waits_for_disk))
         try:
             yield threads
         finally:
