@@ -3,16 +3,26 @@
 import atexit
 import gc
 from collections.abc import Callable
-from typing import TypeVar
+from functools import partial, wraps
+from typing import ParamSpec, TypeVar
 
+Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-def run_tuned(work: Callable[[], Result]) -> Result:
-    """The imports make a million lasting objects, which Python would search again and again, and at exit."""
-    gc.set_threshold(1_000_000, 50)
-    atexit.register(gc.freeze)
-    return _in_large_frame(work)
+def tuned(work: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """The imports make a million lasting objects, which Python would search again and again, and at exit.
+
+    Garbage is then seldom collected for the rest of the process, so this is not for a server.
+    """
+
+    @wraps(work)
+    def run(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        gc.set_threshold(1_000_000, 50)
+        atexit.register(gc.freeze)
+        return _in_large_frame(partial(work, *arguments, **options))
+
+    return run
 
 
 def _in_large_frame(work: Callable[[], Result]) -> Result:

@@ -14,7 +14,7 @@ from threading import RLock, get_ident
 from typing import Any, TypeVar
 
 from gazehouse.errors import UserError
-from gazehouse.interpreter import run_tuned
+from gazehouse.interpreter import tuned
 
 Result = TypeVar("Result")
 
@@ -100,6 +100,7 @@ def _send(message: object, stream: Any) -> None:
     stream.flush()
 
 
+@tuned
 def _serve() -> None:
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     with suppress(Exception):  # the first call meets it again, and reports it
@@ -114,4 +115,4 @@ def _serve() -> None:
 
 
 if __name__ == "__main__":
-    run_tuned(_serve)
+    _serve()

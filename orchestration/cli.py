@@ -11,7 +11,6 @@ import typer
 
 from gazehouse.errors import UserError, describe_os_error
 from gazehouse.home import Home
-from gazehouse.interpreter import run_tuned
 
 app = typer.Typer(
     help="An eye-tracking warehouse for Dota 2.",
@@ -300,7 +299,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        run_tuned(app)
+        app()
     except UserError as error:
         sys.exit(f"gazehouse: {error}")
     except OSError as error:

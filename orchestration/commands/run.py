@@ -9,6 +9,7 @@ from assets.idle import is_idle
 from expectations.validation import WORKER
 from gazehouse.errors import DISK_FULL_ADVICE, UserError
 from gazehouse.home import Home
+from gazehouse.interpreter import tuned
 from gazehouse.store.status import INTERRUPTED
 from gazehouse.tables.catalog import SCORE_TABLES, STUDY_TABLES
 
@@ -81,6 +82,7 @@ def run_studies(home: Home, name: str | None, force: bool) -> None:
                 print(f"Note: {plain(note)}")
 
 
+@tuned
 def execute(home: Home, job_name: str, assets: Sequence[str] = (), **rerun: Any) -> None:
     """Run a job, or some of its assets, and raise the cause if it fails."""
     if job_name != "fetch":
